@@ -1,0 +1,1 @@
+"""From out-of-sample probabilities to ranked issues, decisions and corrected data."""

@@ -1,0 +1,1 @@
+"""Run folders, atomic writes, progress and the job runner."""

@@ -1,0 +1,30 @@
+"""Files and folders that appear whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+SCRATCH_PREFIX = ".finpuds-partial-"
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Yield a scratch path with `target`'s name; the file or folder made there replaces `target`.
+
+    If the block raises, `target` stays as it was.
+    """
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=target.parent))
+    try:
+        yield (made := scratch / target.name)
+        if made.is_file():
+            with made.open("rb+") as file:
+                os.fsync(file.fileno())
+        elif target.is_dir():
+            target.rename(scratch / f"{target.name}.old")  # a rename cannot replace a full folder
+        made.replace(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

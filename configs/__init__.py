@@ -1,0 +1,1 @@
+"""The shipped training configs and policies, installed as `finpuds.configs`."""
