@@ -1,0 +1,1 @@
+"""Augmenters propose edits; one function applies them."""

@@ -1,0 +1,228 @@
+"""The one function that applies edits. It leaves out any edit that would damage an annotation."""
+
+from collections.abc import Iterable
+from operator import itemgetter
+
+from finpuds.augment import source as columns
+from finpuds.augment.edits import CUT, DELETE, INSERT, RENAME, REPLACE, RESPELL, SWAP, Edit
+from finpuds.augment.splitting import Splitter, get_splitter
+from finpuds.augment.tokens import Note, Tokens
+
+_RESPELT = Note(RESPELL)
+_POSITION = itemgetter(0, 1)
+
+Made = list[tuple[Edit, int, int]]  # each edit that was made, and the new tokens that it wrote or touched
+
+
+def apply_edits(tokens: Tokens, edits: Iterable[Edit]) -> Tokens:
+    """Return the edited tokens, or `tokens` itself if nothing changed.
+
+    An edit is left out if it overlaps an earlier one; if it would cut, enter or leave an entity or span;
+    if it would leave no text; or if the language's tokenizer would no longer find the tokens' boundaries.
+    """
+    proposed = sorted(edits, key=_POSITION)
+    while proposed:
+        edited, made = _splice(tokens, proposed)
+        if not made:
+            break
+        if tokens.source.doc is None:
+            return edited
+        refused, splits = _check_boundaries(tokens, edited, made, get_splitter(tokens.source.nlp.tokenizer))
+        if not refused:
+            return _split(edited, splits) if splits else edited
+        proposed = [edit for n, (edit, _, _) in enumerate(made) if n not in refused]
+    return tokens
+
+
+def _splice(old: Tokens, edits: list[Edit]) -> tuple[Tokens, Made]:
+    # Most edits put one word for one, so they are written into a copy, and the tokens are never shifted.
+    new = Tokens(old.source, old.words[:], old.spaces, old.origins, old.notes[:], old.cats)
+    words, notes, size = new.words, new.notes, len(old.words)
+    made: Made = []
+    done = shift = 0
+    for edit in edits:
+        start, end, kind, text, _, _, cats = edit
+        if not 0 <= start <= end <= size or (start == end and kind is not INSERT):
+            raise IndexError(f"{edit} lies outside the {size} tokens of the text")
+        if start < done:
+            continue
+        at = start + shift
+        if kind is RESPELL and end - start == 1 and text.isalpha():
+            if text == words[at]:
+                continue
+            words[at], notes[at] = text, notes[at] or _RESPELT
+            made.append((edit, at, at + 1))
+        elif _is_safe(old, edit, len(words)):
+            if new.spaces is old.spaces:
+                new.spaces, new.origins = old.spaces[:], list(old.origins)
+            _CHANGES[kind](new, at, end + shift, edit)
+            shift = len(words) - size
+            made.append((edit, at, end + shift))
+        else:
+            continue
+        done = end
+        if cats is not None:
+            new.cats = cats
+    return new, made
+
+
+def _is_safe(tokens: Tokens, edit: Edit, left: int) -> bool:
+    start, end, kind, text = edit[:4]
+    if kind is DELETE:
+        return left > 1 and not tokens.cover(start)
+    if kind is CUT:
+        return left > end - start and _is_gap(tokens, start) and _is_gap(tokens, end)
+    if kind is INSERT:
+        return left > 0 and bool(text.strip()) and _is_gap(tokens, start)
+    if kind is SWAP:
+        differ = tokens.words[start] != tokens.words[end - 1]
+        free = not tokens.cover(start) and not tokens.cover(end - 1)
+        return differ and free and _in_one_sentence(tokens, start, end)
+    if not text.strip() or text == tokens.text_of(start, end):
+        return False
+    if end - start == 1:
+        return True
+    iob = tokens.source.array[:, columns.ENT_IOB]
+    states = {(tokens.cover(i), not iob[tokens.origins[i]]) for i in range(start, end)}
+    return len(states) == 1 and _in_one_sentence(tokens, start, end)
+
+
+def _is_gap(tokens: Tokens, i: int) -> bool:
+    """Say whether no entity or span runs across the place before token `i`."""
+    return not 0 < i < len(tokens.words) or set(tokens.cover(i - 1)).isdisjoint(tokens.cover(i))
+
+
+def _in_one_sentence(tokens: Tokens, start: int, end: int) -> bool:
+    if tokens.source.doc is None:
+        return True
+    numbers = tokens.source.sentences
+    return numbers[tokens.origins[start]] == numbers[tokens.origins[end - 1]]
+
+
+def _put(
+    new: Tokens, start: int, end: int, words: list[str], spaces: list[str], origins: list[int], notes: list
+) -> None:
+    assert isinstance(new.origins, list)
+    new.words[start:end], new.spaces[start:end] = words, spaces
+    new.origins[start:end], new.notes[start:end] = origins, notes
+
+
+def _remove(new: Tokens, start: int, end: int, edit: Edit) -> None:
+    words, spaces = new.words, new.spaces
+    if start:
+        left, right = spaces[start - 1], spaces[end - 1]
+        if words[start - 1].isspace():
+            spaces[start - 1] = left
+        elif end == len(words):
+            spaces[start - 1] = right
+        elif words[start - 1][-1].isalnum() and words[end][0].isalnum():
+            spaces[start - 1] = left or right or " "
+        elif edit.kind is DELETE and words[start][0].isalnum():
+            # "a b, c" closes up to "a, c" and "(a b)" to "(b)", but "a. b, c" needs no care.
+            spaces[start - 1] = left and right
+        else:
+            spaces[start - 1] = left or right
+    _put(new, start, end, [], [], [], [])
+
+
+def _insert(new: Tokens, at: int, _: int, edit: Edit) -> None:
+    words = edit.text.split()
+    spaces = [" "] * len(words)
+    before = new.words[at - 1] if at else ""
+    if not before or (at < len(new.words) and (new.words[at][0].isalnum() or before.isspace())):
+        host = at
+        if before[-1:].isalnum():
+            new.spaces[at - 1] = " "
+    else:
+        host = at - 1
+        spaces[-1], new.spaces[host] = new.spaces[host], "" if before.isspace() else " "
+    note = Note(INSERT, True, edit.lemma, edit.pos) if len(words) == 1 else Note(INSERT, True)
+    _put(new, at, at, words, spaces, [new.origins[host]] * len(words), [note] * len(words))
+
+
+def _swap(new: Tokens, start: int, end: int, _: Edit) -> None:
+    for values in (new.words, new.origins, new.notes):
+        assert isinstance(values, list)
+        values[start], values[end - 1] = values[end - 1], values[start]
+
+
+def _rewrite(new: Tokens, start: int, end: int, edit: Edit) -> None:
+    words = edit.text.split()
+    spaces = [" "] * (len(words) - 1) + [new.spaces[end - 1]]
+    if len(words) == end - start:
+        hosts = list(range(start, end))
+    else:
+        hosts = [_root(new, start, end)] * len(words)
+    lemma = edit.lemma if len(words) == 1 else ""
+    notes = []
+    for n, host in enumerate(hosts):
+        note = new.notes[host] or _RESPELT
+        if edit.kind is not RESPELL:
+            # What was inserted or renamed stays so: the source's labels must not come back to it.
+            note = Note(note.kind if note.kind in (INSERT, RENAME) else edit.kind, note.extra, lemma, note.pos)
+        notes.append(_extra(note) if n and host == hosts[0] else note)
+    _put(new, start, end, words, spaces, [new.origins[host] for host in hosts], notes)
+
+
+def _root(tokens: Tokens, start: int, end: int) -> int:
+    """Return the token in the stretch that the parse attaches to the rest, or else the first."""
+    if end - start > 1:
+        origins = tokens.origins[start:end]
+        heads = tokens.source.array[:, columns.HEAD].view("int64")
+        for i, origin in enumerate(origins, start):
+            if not heads[origin] or origin + heads[origin] not in origins:
+                return i
+    return start
+
+
+def _extra(note: Note | None) -> Note:
+    return Note(note.kind if note else RESPELL, True, "", note.pos if note else "")
+
+
+_CHANGES = {
+    RESPELL: _rewrite,
+    REPLACE: _rewrite,
+    RENAME: _rewrite,
+    INSERT: _insert,
+    DELETE: _remove,
+    CUT: _remove,
+    SWAP: _swap,
+}
+
+
+def _check_boundaries(
+    old: Tokens, new: Tokens, made: Made, splitter: Splitter
+) -> tuple[set[int], dict[int, list[str]]]:
+    """Compare the edited places with the tokenizer's reading of them.
+
+    Return the numbers of the edits to take back, and the tokens that it splits further.
+    """
+    refused: set[int] = set()
+    splits: dict[int, list[str]] = {}
+    words, spaces = new.words, new.spaces
+    for n, (edit, start, end) in enumerate(made):
+        apart = not start or spaces[start - 1]
+        if start == end and (apart or start == len(words)):
+            continue
+        if apart and end - start == 1 and spaces[start] and splitter.is_plain(words[start]):
+            continue
+        finer = splitter.compare(words, spaces, start, end)
+        if finer == {}:
+            continue
+        if edit.kind is not RENAME and splitter.compare(old.words, old.spaces, edit.start, edit.end) != {}:
+            continue  # the given tokens differed from the tokenizer's here to begin with
+        is_typo = edit.kind is RESPELL and edit.text.lower() != old.words[edit.start].lower()
+        if finer is None or (is_typo and edit.text.isalpha()) or edit.kind in (DELETE, CUT, SWAP):
+            refused.add(n)
+        else:
+            splits.update(finer)
+    return refused, splits
+
+
+def _split(new: Tokens, splits: dict[int, list[str]]) -> Tokens:
+    new.spaces, new.origins = new.spaces[:], list(new.origins)
+    for i, pieces in sorted(splits.items(), reverse=True):
+        more, note = len(pieces) - 1, new.notes[i]
+        notes = [note or _RESPELT] + [_extra(note)] * more
+        _put(new, i, i + 1, pieces, [""] * more + [new.spaces[i]], [new.origins[i]] * len(pieces), notes)
+    return new

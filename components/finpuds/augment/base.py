@@ -1,0 +1,121 @@
+"""What every augmenter is: a seeded callable for spaCy's corpus readers, which also works on `Tokens`."""
+
+import math
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from finpuds.augment.apply import apply_edits
+from finpuds.augment.edits import Edit
+from finpuds.augment.rebuild import to_example
+from finpuds.augment.tokens import Tokens
+from finpuds.errors import FinpudsError
+
+
+class Dice(random.Random):
+    """The only source of chance that an augmenter may use."""
+
+    def hits(self, n: int, level: float) -> list[int]:
+        """Return, in order, the numbers below `n` that each came up with the chance `level`."""
+        if level >= 1:
+            return list(range(n))
+        found: list[int] = []
+        if level > 0:
+            # The gap between hits is geometric, so the cost follows the hits and not `n`.
+            scale, draw, log = math.log1p(-level), self.random, math.log
+            at = log(1.0 - draw()) / scale
+            while at < n:
+                found.append(hit := int(at))
+                at = hit + 1 + log(1.0 - draw()) / scale
+        return found
+
+    def shuffled_hits(self, n: int, level: float) -> list[int]:
+        """Return `hits` in random order, so that a `limit` does not favour the start of the text."""
+        found = self.hits(n, level)
+        self.shuffle(found)
+        return found
+
+
+class Augmenter:
+    """Called as spaCy calls any augmenter, `(nlp, example)`. Each call goes on in the seed's stream.
+
+    Only the outermost augmenter's dice are thrown. They are seeded from its seed and those of all its steps,
+    so steps that were given the same seed are independent, and a change to any seed changes the stream.
+    """
+
+    def __init__(self, name: str, seed: int, steps: Sequence["Augmenter"] = ()) -> None:
+        self.steps = steps
+        self.identity = f"{name}:{seed}({','.join(step.identity for step in steps)})"
+        self.dice = Dice(self.identity)
+
+    def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
+        return map(to_example, self.variants(Tokens.from_doc(nlp, example.reference, example), self.dice))
+
+    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
+        """Return what becomes of a text. `tokens` itself stands for the text unchanged."""
+        raise NotImplementedError
+
+    def reseed(self, seed: int) -> None:
+        """Start a new stream, for this augmenter and all its steps."""
+        self.dice.seed(f"{seed}/{self.identity}")
+
+    def prepare(self, nlp: Language, docs: Iterable[Doc]) -> None:
+        """Show the training corpus in advance. This is optional: it tags in batches and fills pools early."""
+        self.study([Tokens.from_doc(nlp, doc) for doc in docs])
+
+    def study(self, texts: Sequence[Tokens]) -> None:
+        """`prepare`, for texts that are already `Tokens`."""
+        for step in self.steps:
+            step.study(texts)
+
+
+class Editor(Augmenter):
+    """An augmenter that gives one copy, with the edits that `propose(tokens, dice)` yields.
+
+    `level` is checked here and used by `propose`. At most `limit` edits are drawn from `propose`.
+    `study(texts)` is called with the corpus, or with batches of it, when the caller has it in advance.
+    """
+
+    def __init__(
+        self,
+        propose: Callable[[Tokens, Dice], Iterable[Edit]],
+        *,
+        level: float,
+        seed: int,
+        limit: int | None = None,
+        study: Callable[[Sequence[Tokens]], object] | None = None,
+    ) -> None:
+        super().__init__(getattr(propose, "__qualname__", type(propose).__name__), seed)
+        check_level(level)
+        if limit is not None:
+            check_count("limit", limit)
+        self._propose, self._level, self._limit, self._study = propose, level, limit, study
+
+    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
+        if not self._level or not tokens.words:
+            return [tokens]
+        edits = self._propose(tokens, dice)
+        return [apply_edits(tokens, edits if self._limit is None else islice(edits, self._limit))]
+
+    def study(self, texts: Sequence[Tokens]) -> None:
+        if self._study and self._level:
+            self._study(texts)
+
+
+def check_level(level: float, name: str = "level") -> None:
+    if not isinstance(level, int | float) or not 0 <= level <= 1:
+        raise FinpudsError(f"{name} is {level!r}; it is a chance, so give a number from 0 to 1")
+
+
+def check_count(name: str, count: int, least: int = 0) -> None:
+    if not isinstance(count, int) or count < least:
+        raise FinpudsError(f"{name} is {count!r}; give a whole number, {least} or more")
+
+
+def check_choice(name: str, value: str, choices: Iterable[str]) -> None:
+    if value not in choices:
+        raise FinpudsError(f'{name} is "{value}"; give one of: {", ".join(choices)}')
