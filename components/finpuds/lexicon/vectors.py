@@ -1,0 +1,101 @@
+"""Word vectors from a spaCy pipeline, a word2vec or fastText file, or danlp."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from finpuds.errors import FinpudsError, input_error
+from finpuds.lexicon.downloads import danlp_vectors
+from finpuds.lexicon.neighbours import WordVectors
+from finpuds.lexicon.pipelines import load_pipeline
+
+if TYPE_CHECKING:
+    from spacy.vocab import Vocab
+
+DEFAULT_THRESHOLD = 0.7
+THRESHOLDS = {"conll17.da.wv": 0.8, "da_core_news_md": 0.72}
+
+_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+_PICKLE_MAGIC = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
+
+
+def load_vectors(source: str | Path) -> WordVectors:
+    """Return the vectors of a pipeline (name or folder), a file, or a danlp name; loaded once."""
+    return _load(str(source))
+
+
+@cache
+def _load(source: str) -> WordVectors:
+    threshold = THRESHOLDS.get(source, DEFAULT_THRESHOLD)
+    if not _is_pipeline(source):
+        keyed = _read(source)
+        return WordVectors(keyed.index_to_key, keyed.vectors, threshold)
+    vocab = _vocab_with_vectors(source)
+    if vocab.vectors.mode == "floret":
+        words = [word for word in vocab.strings if word.isalpha()]
+        return WordVectors(words, np.array(vocab.vectors.get_batch(words)), threshold)
+    # Pruned tables lend a row to many rarer words, related or not. It belongs to the first.
+    owners: dict[int, int] = {}
+    for key, row in vocab.vectors.key2row.items():
+        owners.setdefault(row, key)
+    table = np.asarray(vocab.vectors.data, np.float32)[list(owners)]
+    return WordVectors([vocab.strings[key] for key in owners.values()], table, threshold)
+
+
+def set_vectors(vocab: "Vocab", source: str | Path) -> None:
+    """Give `vocab` its own copy of the vectors of any source that `load_vectors` takes."""
+    from spacy.util import OOV_RANK
+    from spacy.vectors import Vectors
+
+    source = str(source)
+    if _is_pipeline(source):
+        theirs = _vocab_with_vectors(source).vectors
+        vectors = Vectors(strings=vocab.strings, name=theirs.name)
+        vectors.from_bytes(theirs.to_bytes(exclude=["strings"]))
+        vectors.data = vectors.data.copy()
+        for key in theirs.key2row:
+            vocab.strings.add(theirs.strings[key])
+    else:
+        keyed = _read(source)
+        keys = [vocab.strings.add(word) for word in keyed.index_to_key]
+        vectors = Vectors(strings=vocab.strings, data=keyed.vectors, keys=keys, name=Path(source).name)
+    vocab.vectors = vectors
+    for lexeme in vocab:
+        lexeme.rank = vectors.key2row.get(lexeme.orth, OOV_RANK)
+
+
+def _is_pipeline(source: str) -> bool:
+    return Path(source).is_dir() or (source.isidentifier() and not Path(source).is_file())
+
+
+def _vocab_with_vectors(pipeline: str) -> Any:
+    vocab = load_pipeline(pipeline).vocab
+    if not vocab.vectors.size:
+        raise FinpudsError(f'the pipeline "{pipeline}" has no word vectors; use an md or lg one, or a file')
+    return vocab
+
+
+def _read(source: str) -> Any:
+    from gensim.models import KeyedVectors
+    from gensim.models.fasttext import load_facebook_vectors
+    from gensim.utils import open as open_compressed
+
+    path = Path(source)
+    if not path.is_file():
+        if not source.endswith((".da.wv", ".da.swv")):
+            raise input_error(source, None, "there is no such file of word vectors")
+        path = danlp_vectors(source)
+    name = str(path.resolve())  # so that gensim never takes it for an address
+    try:
+        with open_compressed(name, "rb") as file:
+            start = file.read(4)
+        if start.startswith(_PICKLE_MAGIC):
+            raise ValueError("it is a pickle, which can run code; export it with save_word2vec_format")
+        if start == _FASTTEXT_MAGIC:
+            return load_facebook_vectors(name)
+        return KeyedVectors.load_word2vec_format(name, binary=".bin" in path.suffixes)
+    except (OSError, EOFError, ValueError, MemoryError) as error:
+        problem = f"cannot be read as word2vec (text, or binary if named .bin) or fastText vectors: {error}"
+        raise input_error(path, None, problem) from None
