@@ -1,0 +1,122 @@
+"""Records become Docs."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE, SENT_START
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from finpuds.formats import tags
+from finpuds.formats.provenance import SOURCE, TOKENS
+from finpuds.formats.records import Record, Sentence, Span
+from finpuds.formats.survey import Survey
+
+# spaCy's codes for a token's place in an entity, and for "does not start a sentence".
+MISSING, INSIDE, OUTSIDE, BEGIN = range(4)
+_CONTINUES = 2**64 - 1
+
+
+def set_entities(doc: Doc, entities: Iterable[Span], background: Any) -> None:
+    """Write `entities` (in tokens) over `background`, which is MISSING or OUTSIDE for each token."""
+    array = np.zeros((len(doc), 2), dtype=np.uint64)
+    array[:, 0] = background
+    for start, end, label in entities:
+        array[start:end] = INSIDE, doc.vocab.strings.add(label)
+        array[start, 0] = BEGIN
+    if len(doc):
+        doc.from_array([ENT_IOB, ENT_TYPE], array)
+
+
+def build(record: Record, index: int, survey: Survey, nlp: Language) -> Doc:
+    doc = _from_tokens(record, survey, nlp) if record.sentences else _from_text(record, survey, nlp)
+    set_categories(doc, record, survey)
+    doc.user_data[SOURCE] = {
+        "file": str(survey.path),
+        "document": index,
+        "line": record.line,
+        "columns": record.columns,
+        "names": record.names if survey.task != "entities" else {},
+        "is_document": record.is_document,
+    }
+    return doc
+
+
+def set_categories(doc: Doc, record: Record, survey: Survey) -> None:
+    given = survey.categories(record)
+    doc.cats = {} if given is None else {label: float(label in given) for label in survey.labels}
+
+
+def _from_text(record: Record, survey: Survey, nlp: Language) -> Doc:
+    doc = nlp.tokenizer(record.text)
+    if survey.task != "entities" or (record.spans is None and record.categories is None):
+        return doc
+    spans = record.spans or []
+    edges = sorted({edge for span in spans for edge in span[:2]})
+    starts = doc.to_array("IDX").tolist()
+    if not {
+        *starts,
+        *(start + n for start, n in zip(starts, doc.to_array("LENGTH").tolist(), strict=True)),
+    } >= {*edges}:
+        doc = _split_at(doc, edges)
+        starts = doc.to_array("IDX").tolist()
+    name = survey.spellings.name
+    set_entities(
+        doc, [(bisect_left(starts, a), bisect_left(starts, b), name(x)) for a, b, x in spans], OUTSIDE
+    )
+    return doc
+
+
+def _split_at(doc: Doc, edges: list[int]) -> Doc:
+    """Split tokens where a span begins or ends inside them, so that every span stays exactly as given."""
+    words, spaces = [], []
+    for token in doc:
+        inside = edges[bisect_left(edges, token.idx + 1) : bisect_left(edges, token.idx + len(token))]
+        cuts = [0, *(edge - token.idx for edge in inside), len(token)]
+        words += [token.text[start:end] for start, end in pairwise(cuts)]
+        spaces += [False] * len(inside) + [bool(token.whitespace_)]
+    return Doc(doc.vocab, words=words, spaces=spaces)
+
+
+def _joined(sentences: list[Sentence], attribute: str, filler: Any) -> Iterator[tuple[str, list[Any]]]:
+    for key in {key: None for sentence in sentences for key in getattr(sentence, attribute)}:
+        yield key, [x for s in sentences for x in getattr(s, attribute).get(key) or [filler] * len(s.words)]
+
+
+def _from_tokens(record: Record, survey: Survey, nlp: Language) -> Doc:
+    sentences = record.sentences
+    firsts = [0, *accumulate(len(sentence.words) for sentence in sentences[:-1])]
+    annotations: dict[str, Any] = dict(_joined(sentences, "annotations", None))
+    if all("heads" in sentence.annotations for sentence in sentences):
+        pairs = zip(firsts, sentences, strict=True)
+        annotations["heads"] = [first + head for first, s in pairs for head in s.annotations["heads"]]
+    else:
+        annotations |= {"heads": None, "deps": None}
+    if "morphs" in annotations and not any(annotations["morphs"]):
+        del annotations["morphs"]
+    doc = Doc(nlp.vocab, words=record.words(), spaces=record.spaces(), **annotations)
+    if not annotations["heads"]:
+        starts = np.full(len(doc), _CONTINUES, dtype=np.uint64)
+        starts[firsts] = 1
+        doc.from_array([SENT_START], starts)
+    entities, invalid = [], []
+    for first, sentence in zip(firsts, sentences, strict=True):
+        given = sentence.tags or []
+        found = tags.decode(given)
+        entities += [(first + a, first + b, survey.spellings.name(kind)) for a, b, kind in found]
+        invalid += [
+            [first + a, first + b, given[a:b]] for a, b, _ in tags.invalid(found, given, survey.scheme)
+        ]
+    if survey.task == "entities":
+        known = [tag is not None for s in sentences for tag in s.tags or [None] * len(s.words)]
+        set_entities(doc, entities, np.where(known, OUTSIDE, MISSING))
+    doc.user_data[TOKENS] = {
+        "length": len(doc),
+        "lines": [line for sentence in sentences for line in sentence.lines],
+        "invalid": invalid,
+        "columns": dict(_joined(sentences, "columns", None)),
+    }
+    return doc

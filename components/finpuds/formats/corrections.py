@@ -1,0 +1,107 @@
+"""What corrections make of one record's entities, whatever its format."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+
+from finpuds.errors import FinpudsError
+from finpuds.formats import tags
+from finpuds.formats.records import Correction, Record, Sentence, Span
+from finpuds.formats.survey import Survey
+
+Range = tuple[int, int]
+
+
+def _overlaps(span: Span, ranges: Sequence[Range]) -> bool:
+    return any(span[0] < end and start < span[1] for start, end in ranges)
+
+
+def _replaced(old: Sequence[Span], ranges: Sequence[Range], new: Sequence[Span]) -> list[Span]:
+    spans = sorted({*new, *(span for span in old if not _overlaps(span, ranges))})
+    if any(second[0] < first[1] for first, second in pairwise(spans)):
+        raise FinpudsError("two corrections give the same words different entities; keep one of them")
+    return spans
+
+
+def _asked(
+    corrections: Sequence[Correction], length: int, name: Callable[[str], str]
+) -> tuple[list[Range], list[Span]]:
+    """Return the ranges to clear and the spans to put there, in characters."""
+    spans = [
+        (start, end, name(label)) for correction in corrections for start, end, label in correction.spans
+    ]
+    ranges = [(correction.start, correction.end) for correction in corrections] + [span[:2] for span in spans]
+    for start, end in ranges:
+        if not 0 <= start < end <= length:
+            raise FinpudsError(
+                f"the correction at {start}:{end} is outside the text; was it made for other data?"
+            )
+    for _, _, label in spans:
+        if not label.strip() or not label.isprintable() or label == "O":
+            raise FinpudsError(f"{label!r} cannot be the type of an entity")
+    return ranges, spans
+
+
+def corrected_spans(record: Record, corrections: Sequence[Correction], survey: Survey) -> list[Span]:
+    return _replaced(record.spans or [], *_asked(corrections, len(record.text), survey.spellings.name))
+
+
+def corrected_tags(
+    record: Record, corrections: Sequence[Correction], survey: Survey
+) -> list[tuple[Sentence, list[str | None]]]:
+    """Return the sentences that corrections touch, each with all its new tags."""
+    words = record.words()
+    starts = [0, *accumulate(len(word) + space for word, space in zip(words, record.spaces(), strict=True))]
+    ends = [start + len(word) for start, word in zip(starts, words, strict=False)]
+    firsts = [0, *accumulate(len(sentence.words) for sentence in record.sentences)]
+    ranges, spans = _asked(corrections, starts[-1], survey.spellings.name)
+    edits: dict[int, tuple[list[Range], list[Span]]] = {}
+    for start, end in ranges:
+        first, last = bisect_right(ends, start), bisect_left(starts, end)
+        for i in range(bisect_right(firsts, first) - 1, bisect_left(firsts, last)):
+            edits.setdefault(i, ([], []))[0].append(
+                (max(first - firsts[i], 0), min(last, firsts[i + 1]) - firsts[i])
+            )
+    for start, end, label in spans:
+        first, last = bisect_right(ends, start), bisect_left(starts, end)
+        i = bisect_right(firsts, first) - 1
+        if first >= last or starts[first] != start or ends[last - 1] != end or last > firsts[i + 1]:
+            raise FinpudsError(f"the new {label} at {start}:{end} is not whole words of one sentence")
+        edits[i][1].append((first - firsts[i], last - firsts[i], label))
+    return [
+        (record.sentences[i], _retagged(record.sentences[i], *edit, survey.scheme))
+        for i, edit in edits.items()
+    ]
+
+
+def _retagged(
+    sentence: Sentence, ranges: list[Range], new: list[Span], scheme: tags.Scheme
+) -> list[str | None]:
+    given = sentence.tags or [None] * len(sentence.words)
+    old = tags.decode(given)
+    entities = _replaced(old, ranges, new)
+    touched = {
+        i
+        for start, end, *_ in [*ranges, *(e for e in old if _overlaps(e, ranges))]
+        for i in range(start, end)
+    }
+    valid = tags.encode(entities, ["O"] * len(given), scheme)
+    result = [
+        valid[i] if i in touched and tags.split_tag(valid[i]) != tags.split_tag(tag) else tag
+        for i, tag in enumerate(given)
+    ]
+    # An entity just after a change may need another first tag to stay valid, or to stay apart from it.
+    was_invalid, read = set(tags.invalid(old, given, scheme)), set(tags.decode(result))
+    for entity in set(old) & set(entities):
+        start = entity[0]
+        if (
+            start - 1 in touched
+            and start not in touched
+            and (entity not in was_invalid or entity not in read)
+        ):
+            prefix = tags.split_tag(valid[start])[0]
+            if prefix != tags.split_tag(given[start])[0]:
+                result[start] = valid[start]
+    if [entity[:2] for entity in tags.decode(result)] != [entity[:2] for entity in entities]:
+        raise FinpudsError("tags without B- and I- cannot keep two neighbouring entities of one type apart")
+    return result

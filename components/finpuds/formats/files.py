@@ -1,0 +1,41 @@
+"""Which reader a file gets."""
+
+from pathlib import Path
+
+from finpuds.formats import conll, conllu, limits
+from finpuds.formats.conll import Conll, TokenFile
+from finpuds.formats.delimited import Delimited
+from finpuds.formats.plain import PlainFile
+from finpuds.formats.records import Columns
+from finpuds.formats.rows import TableFile, expected_names
+from finpuds.formats.tables import TABLES, suffix_among
+
+DOCBIN = ".spacy"
+CONLL = (".conll", ".iob", ".iob2", ".bio", ".ner")
+SUFFIXES = (*TABLES, *CONLL, ".conllu", DOCBIN, ".txt")
+
+RecordFile = TableFile | TokenFile | PlainFile
+
+
+def is_docbin(path: Path) -> bool:
+    limits.check_file(path)
+    return path.suffix.lower() == DOCBIN
+
+
+def open_records(path: Path, columns: Columns) -> RecordFile:
+    """Go by the extension, and by the content where people use one extension for several formats."""
+    limits.check_file(path)
+    suffix = path.suffix.lower()
+    expect = expected_names(columns)
+    if suffix in TABLES and suffix != ".tsv":
+        return TableFile(TABLES[suffix](path, expect), columns)
+    lines = conll.sample(path)
+    if suffix == ".conllu" or conllu.looks_universal(lines):
+        return TokenFile.open(path, conllu.Conllu.sniff(path, columns))
+    if suffix in CONLL or conll.looks_tagged(lines):
+        return TokenFile.open(path, Conll.sniff(path, lines, columns))
+    suffix_among(path, SUFFIXES)
+    table = Delimited(path, expect)
+    if suffix == ".tsv" or (table.header.known and len(table.header.names) > 1 and table.header.position < 5):
+        return TableFile(table, columns)
+    return PlainFile(path)

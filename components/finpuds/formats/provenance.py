@@ -1,0 +1,60 @@
+"""Where a Doc and its tokens came from."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+SOURCE = "finpuds.source"
+TOKENS = "finpuds.tokens"
+
+
+@dataclass(frozen=True)
+class Source:
+    """`document` is the Doc's index in `file`; `columns` are the other cells of its row."""
+
+    file: str = ""
+    document: int = 0
+    line: int = 0
+    columns: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class InvalidTags:
+    """Tokens whose raw `tags` are not a valid sequence in their file's scheme."""
+
+    start: int
+    end: int
+    tags: tuple[str, ...]
+
+
+def source(doc: "Doc") -> Source:
+    """Return the Doc's origin; `file` is "" for a Doc that was not read from one."""
+    stored = doc.user_data.get(SOURCE, {})
+    return Source(**{key: stored[key] for key in ("file", "document", "line", "columns") if key in stored})
+
+
+def token_data(doc: "Doc") -> dict[str, Any]:
+    """Return what is stored by token, unless another tool has retokenised the Doc since."""
+    stored = doc.user_data.get(TOKENS, {})
+    return stored if stored.get("length") == len(doc) else {}
+
+
+def line_of(doc: "Doc", token_index: int) -> int:
+    lines = token_data(doc).get("lines")
+    return lines[token_index] if lines else doc.user_data.get(SOURCE, {}).get("line", 0)
+
+
+def invalid_tags(doc: "Doc") -> list[InvalidTags]:
+    """Return the invalid sequences; `doc.ents` has what conlleval would make of them."""
+    return [InvalidTags(start, end, tuple(tags)) for start, end, tags in token_data(doc).get("invalid", ())]
+
+
+def sentence_bounds(doc: "Doc") -> list[tuple[int, int]]:
+    """Return the token range of each sentence: the whole Doc if it has no sentence starts."""
+    if not len(doc):
+        return []
+    starts = (doc.to_array("SENT_START")[1:] == 1).nonzero()[0] + 1
+    return list(pairwise([0, *starts.tolist(), len(doc)]))

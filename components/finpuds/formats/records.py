@@ -1,0 +1,79 @@
+"""What the readers make of a file before spaCy is involved, and what callers tell them."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Task = Literal["entities", "categories", "text"]
+Span = tuple[int, int, str]
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns that hold the text (or tokens) and the labels; in CoNLL, their numbers from 1."""
+
+    text: str | None = None
+    label: str | None = None
+
+
+DEFAULT_COLUMNS = Columns()
+
+
+@dataclass(frozen=True)
+class Correction:
+    """New labels for Doc number `document` of a file; offsets count characters of its text.
+
+    Entities that overlap `start:end` give way to `spans`. If `categories` is not None, the Doc's
+    categories become those instead.
+    """
+
+    document: int
+    start: int
+    end: int
+    spans: tuple[Span, ...] = ()
+    categories: tuple[str, ...] | None = None
+
+
+class Label(NamedTuple):
+    """A category as a file spells it. A `cell` is a whole table cell, which may list several."""
+
+    value: str | int | float | bool
+    cell: bool = False
+
+
+@dataclass(slots=True)
+class Sentence:
+    """Given tokens. Every list has an entry per word; a missing tag is None."""
+
+    words: list[str]
+    lines: list[int]
+    tags: list[str | None] | None = None
+    spaces: list[bool] | None = None
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+    annotations: dict[str, list[Any]] = field(default_factory=dict)  # by the keywords of spaCy's Doc
+    row: int = 0
+
+
+@dataclass(slots=True)
+class Record:
+    """What becomes one Doc: either a `text`, or `sentences` of given tokens."""
+
+    line: int
+    text: str = ""
+    sentences: list[Sentence] = field(default_factory=list)
+    spans: list[Span] | None = None
+    categories: list[Label] | None = None
+    absent: list[Label] = field(default_factory=list)  # categories that the row names in order to deny them
+    columns: Row = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)  # what the file calls its "text" and "label"
+    is_document: bool = False  # the file marks where it begins
+    row: int = 0
+
+    def words(self) -> list[str]:
+        return [word for sentence in self.sentences for word in sentence.words]
+
+    def spaces(self) -> list[bool]:
+        spaces = [space for s in self.sentences for space in s.spaces or [True] * len(s.words)]
+        if not self.sentences[-1].spaces:
+            spaces[-1] = False
+        return spaces
