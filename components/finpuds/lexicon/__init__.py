@@ -5,6 +5,7 @@ from finpuds.lexicon.pipelines import default_pipeline, load_pipeline
 from finpuds.lexicon.polarity import polarities, polarity
 from finpuds.lexicon.synonyms import load_synonyms
 from finpuds.lexicon.vectors import load_vectors, set_vectors
+from finpuds.lexicon.wordlists import negation_words, word_lists
 
 __all__ = [
     "default_pipeline",
@@ -12,7 +13,9 @@ __all__ = [
     "load_pipeline",
     "load_synonyms",
     "load_vectors",
+    "negation_words",
     "polarities",
     "polarity",
     "set_vectors",
+    "word_lists",
 ]

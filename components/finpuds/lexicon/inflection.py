@@ -75,7 +75,7 @@ class DanishInflector(Inflector):
         singulars = [stem for stem in stems if stem.endswith(("en", "et"))]
         if len({singular[-1] for singular in singulars}) != 1:
             return {}
-        slots = {"singular": lemma, "definite": min(singulars)}
+        slots = {"singular": lemma, "definite": min(singulars, key=len)}
         plurals = [stem for stem in stems if stem.endswith(("erne", "ene"))]
         if len(plurals) == 1:
             slots |= {"definite plural": plurals[0], "plural": self._plural(lemma, plurals[0], forms)}
@@ -87,7 +87,7 @@ class DanishInflector(Inflector):
         stem = definite.removesuffix("ne")
         if stem == lemma:  # lærerne: lærere
             return self._first_known(f"{stem}e")
-        if stem in forms:  # bilerne: biler
+        if f"{stem}s" in forms:  # bilerne: biler
             return stem
         if stem in self.lemmas:  # "lande" is listed as a verb, so it may or may not be a plural
             return stem if stem.endswith("r") else ""
@@ -123,9 +123,11 @@ class DanishInflector(Inflector):
             return {}
         slots = {"infinitive": lemma, "present": f"{lemma}r", "passive": self._first_known(f"{lemma}s")}
         short = stem[:-1] if stem[-2:] == stem[-1:] * 2 else stem  # stemme: stemte
+        if not all(form.startswith(short) for form in forms):  # a strong verb: "lagde"
+            return slots
         if f"{stem}ede" in forms:
             slots |= {"past": f"{stem}ede", "participle": f"{stem}et", "plural participle": f"{stem}ede"}
-        elif f"{short}te" in forms and f"{short}tes" in forms:  # strong verbs have "sagte" but no "sagtes"
+        elif f"{short}te" in forms:
             slots |= {"past": f"{short}te", "participle": f"{short}t", "plural participle": f"{short}te"}
         return slots
 

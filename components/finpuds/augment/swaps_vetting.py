@@ -1,0 +1,228 @@
+"""Which words of a text may be swapped, and for what. Each text is worked out once, in batches."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from spacy.morphology import Morphology
+
+from finpuds import lexicon
+from finpuds.augment.base import check_choice
+from finpuds.augment.source import Source
+from finpuds.augment.tagging import get_tagger
+from finpuds.augment.tokens import Tokens, tag_ahead
+from finpuds.lexicon.meaning import Meaning
+from finpuds.lexicon.neighbours import WordVectors
+from finpuds.lexicon.wordlists import word_lists
+from finpuds.runs.progress import progress
+
+SWAPPABLE = ("NOUN", "VERB", "ADJ", "ADV", "PROPN", "INTJ")
+
+_BATCH = 2000  # texts
+_WINDOW = 3  # words on each side that the tagger sees when it checks a replacement
+_TRIED = 4  # replacements checked for one word, best first
+_AGREEING = ("Case", "Definite", "Degree", "Gender", "Number", "Person", "Tense", "VerbForm", "Voice")
+
+
+class Spot(NamedTuple):
+    """A word that may be swapped. `form` and `lemma` are lower-case, except in a proper noun."""
+
+    source: Source
+    i: int
+    form: str
+    lemma: str
+    pos: str
+    morph: str
+
+
+class Swap(NamedTuple):
+    form: str
+    lemma: str
+
+
+class Knowledge:
+    """What is known about the words of a language, given the pipeline that tags it."""
+
+    def __init__(self, lang: str, tagger: str | None) -> None:
+        self.lang = lang
+        self.pipeline = tagger or lexicon.default_pipeline(lang)
+        self.tag = get_tagger(lang, tagger)
+        has_vectors = lexicon.load_pipeline(self.pipeline).vocab.vectors.size
+        self.vectors: WordVectors | None = lexicon.load_vectors(self.pipeline) if has_vectors else None
+        self.lists = word_lists(lang)
+        self.inflector = lexicon.load_inflector(lang)
+        self.meaning = Meaning(lang, self.vectors)
+        if not self.lists.exist:
+            logging.getLogger("finpuds").warning(
+                'there are no lists of negations, polarity or groups for "%s", so swaps cannot spare them', lang
+            )
+
+
+knowledge = cache(Knowledge)
+
+# Gives, for each spot, the lemmas that might replace its own, best first.
+Finder = Callable[[Knowledge, Sequence[Spot]], Iterable[Iterable[str]]]
+
+
+class Vetter:
+    """Turns what `find` suggests into replacements that fit the sentence and keep its label.
+
+    `trusted` suggestions are the user's own, so only listed polarity can speak against them.
+    """
+
+    def __init__(
+        self,
+        find: Finder,
+        *,
+        pos: Sequence[str],
+        tagger: str | None,
+        entities: bool = False,
+        negations: bool = False,
+        keep_polarity: bool = True,
+        trusted: Callable[[], bool] = bool,
+    ) -> None:
+        for tag in pos:
+            check_choice("a part of speech in pos", tag, SWAPPABLE)
+        self._find, self._pos, self._tagger, self._trusted = find, frozenset(pos), tagger, trusted
+        self._entities, self._negations, self._keep_polarity = entities, negations, keep_polarity
+        self._known: dict[tuple[str, str], dict[int, list[Swap]]] = {}
+        self._forms = cache(self._find_forms)
+
+    def options(self, tokens: Tokens) -> list[tuple[int, list[Swap]]]:
+        """Return the positions that can be swapped, each with its replacements in the word's own casing."""
+        if (key := _key(tokens)) not in self._known:
+            self._study_batch([tokens])
+        known, original = self._known[key], tokens.source.words
+        return [
+            (i, [Swap(_cased(swap.form, word), swap.lemma) for swap in known[origin]])
+            for i, origin in enumerate(tokens.origins)
+            if origin in known
+            and (word := tokens.words[i]).lower() == original[origin].lower()
+            and (self._entities or not tokens.in_span(i))
+        ]
+
+    def study(self, texts: Sequence[Tokens]) -> None:
+        new = list({key: tokens for tokens in texts if (key := _key(tokens)) not in self._known}.values())
+        if new:
+            with progress("Finding swaps", len(new)) as advance:
+                for start in range(0, len(new), _BATCH):
+                    self._study_batch(batch := new[start : start + _BATCH])
+                    advance(len(batch))
+
+    def _study_batch(self, texts: Sequence[Tokens]) -> None:
+        known = knowledge(texts[0].lang, self._tagger)
+        tag_ahead(texts, self._tagger)
+        spots = [spot for tokens in texts for spot in self._spots(known, tokens.source)]
+        trials = [
+            (spot, swap)
+            for spot, lemmas in zip(spots, self._find(known, spots), strict=True)
+            for swap in islice(self._swaps(known, spot, lemmas), _TRIED)
+        ]
+        found: dict[Source, dict[int, list[Swap]]] = {tokens.source: {} for tokens in texts}
+        tagged = known.tag(_window(spot, swap) for spot, swap in trials)
+        for (spot, swap), tags in zip(trials, tagged, strict=True):
+            at = min(spot.i, _WINDOW)
+            if tags.pos[at] == spot.pos and _agree(spot.morph, tags.morphs[at], known.inflector.exact):
+                found[spot.source].setdefault(spot.i, []).append(swap)
+        self._known.update((_key(tokens), found[tokens.source]) for tokens in texts)
+
+    def _spots(self, known: Knowledge, source: Source) -> Iterator[Spot]:
+        words = source.words
+        original = Tokens(source, words, source.spaces, range(len(words)), [None] * len(words), {})
+        tags, morphs, lemmas = (source.tags(field, self._tagger) for field in range(3))
+        for i, (word, pos) in enumerate(zip(words, tags, strict=True)):
+            if pos not in self._pos or len(word) < 2 or not original.is_word(i) or _is_attached(source, i):
+                continue
+            if pos != "PROPN" and not self._entities and _is_name(known.lang, words, i):
+                continue
+            form = word if pos == "PROPN" else word.lower()
+            lemma = form if pos == "PROPN" else known.inflector.lemma(form, pos, lemmas[i].lower())
+            if lemma and self._is_free(known, form, lemma):
+                spot = Spot(source, i, form, lemma, pos, morphs[i])
+                if not _is_bound(known, spot, tags):
+                    yield spot
+
+    def _is_free(self, known: Knowledge, form: str, lemma: str) -> bool:
+        if form in known.lists.negations:
+            return self._negations
+        fixed = known.lists.fixed
+        return form not in fixed and lemma not in fixed and not known.meaning.is_group(lemma.lower())
+
+    def _swaps(self, known: Knowledge, spot: Spot, lemmas: Iterable[str]) -> Iterator[Swap]:
+        before = spot.source.words[spot.i - 1].lower() if spot.i else ""
+        for lemma in dict.fromkeys(lemmas):
+            for form in self._forms(known, spot.form, spot.lemma, spot.pos, lemma):
+                same_sound = (form[0].lower() in "aeiou") == (spot.form[0].lower() in "aeiou")
+                if form != before and (same_sound or before not in known.lists.articles_by_sound):
+                    yield Swap(form, lemma)
+
+    def _find_forms(self, known: Knowledge, form: str, lemma: str, pos: str, other: str) -> list[str]:
+        if other.lower() == lemma.lower() or not other.replace("-", "").isalpha():
+            return []
+        forms = [other] if pos == "PROPN" else known.inflector.like(form, lemma, other, pos)
+        negations = known.lists.negations
+        forms = [
+            new
+            for new in forms
+            if new != form and self._is_free(known, new, other) and (new in negations) == (form in negations)
+        ]
+        if forms and self._keep_polarity:
+            return forms if known.meaning.keeps_polarity(lemma, other, estimate=not self._trusted()) else []
+        return forms
+
+
+def _key(tokens: Tokens) -> tuple[str, str]:
+    return tokens.lang, "\0".join(tokens.source.words)
+
+
+def _is_attached(source: Source, i: int) -> bool:
+    """Say whether a word is part of something longer that the tokenizer split: "og/eller", "EU-lande"."""
+    joiners = ("-", "/", "'", "’", "_")
+    words, spaces = source.words, source.spaces
+    after = not spaces[i] and i + 1 < len(words) and words[i + 1] in joiners
+    return after or (i > 0 and not spaces[i - 1] and words[i - 1] in joiners)
+
+
+def _is_name(lang: str, words: Sequence[str], i: int) -> bool:
+    """Say whether a capital inside a sentence marks a name that has no annotation: "Rådet"."""
+    word = words[i]
+    if word.islower() or word.isupper():
+        return False
+    inside = i > 0 and (words[i - 1][-1].isalnum() or words[i - 1] == ",")
+    return not word.istitle() or (inside and lang not in ("de", "lb"))
+
+
+def _is_bound(known: Knowledge, spot: Spot, tags: Sequence[str]) -> bool:
+    """Say whether the words around were chosen for this very word, as in "tage højde for"."""
+    words, governed = spot.source.words, known.lists.governed
+    following = [(words[i].lower(), tags[i]) for i in range(spot.i + 1, min(spot.i + 5, len(words)))]
+    if spot.pos == "VERB":  # a subject, an object or an adverb may come between
+        following = [(word, tag) for word, tag in following if word in governed or tag not in ("PRON", "ADV")]
+    following = [(word, tag) for word, tag in following if word != ","]
+    if spot.pos != "ADV" and following and following[0][0] in governed:
+        return spot.pos != "NOUN" or "Definite=Def" not in spot.morph
+    is_bare = spot.pos == "NOUN" and "Definite=Ind" in spot.morph and "Number=Sing" in spot.morph
+    return is_bare and spot.i > 0 and tags[spot.i - 1] in ("ADP", "VERB", "ADV", "AUX")
+
+
+def _cased(form: str, like: str) -> str:
+    if like.isupper():
+        return form.upper()
+    return form[0].upper() + form[1:] if like[0].isupper() else form.lower()
+
+
+def _window(spot: Spot, swap: Swap) -> tuple[list[str], list[str]]:
+    start, end = max(spot.i - _WINDOW, 0), spot.i + _WINDOW + 1
+    words = spot.source.words[start:end]
+    words[spot.i - start] = _cased(swap.form, spot.source.words[spot.i])
+    return words, spot.source.spaces[start:end]
+
+
+@cache
+def _agree(old: str, new: str, inflected: bool) -> bool:
+    """Compare two readings. A form that is known to be `inflected` alike must only not contradict."""
+    first, second = Morphology.feats_to_dict(old), Morphology.feats_to_dict(new)
+    features = [name for name in _AGREEING if not inflected or (name in first and name in second)]
+    return all(first.get(name) == second.get(name) for name in features)
