@@ -118,7 +118,7 @@ def _remove(new: Tokens, start: int, end: int, edit: Edit) -> None:
         elif words[start - 1][-1].isalnum() and words[end][0].isalnum():
             spaces[start - 1] = left or right or " "
         elif edit.kind is DELETE and words[start][0].isalnum():
-            # "a b, c" closes up to "a, c" and "(a b)" to "(b)", but "a. b, c" needs no care.
+            # "a b, c" closes up to "a, c" and "(a b)" to "(b)".
             spaces[start - 1] = left and right
         else:
             spaces[start - 1] = left or right
@@ -159,7 +159,9 @@ def _rewrite(new: Tokens, start: int, end: int, edit: Edit) -> None:
         note = new.notes[host] or _RESPELT
         if edit.kind is not RESPELL:
             # What was inserted or renamed stays so: the source's labels must not come back to it.
-            note = Note(note.kind if note.kind in (INSERT, RENAME) else edit.kind, note.extra, lemma, note.pos)
+            note = Note(
+                note.kind if note.kind in (INSERT, RENAME) else edit.kind, note.extra, lemma, note.pos
+            )
         notes.append(_extra(note) if n and host == hosts[0] else note)
     _put(new, start, end, words, spaces, [new.origins[host] for host in hosts], notes)
 
@@ -209,7 +211,8 @@ def _check_boundaries(
         finer = splitter.compare(words, spaces, start, end)
         if finer == {}:
             continue
-        if edit.kind is not RENAME and splitter.compare(old.words, old.spaces, edit.start, edit.end) != {}:
+        keeps_words = edit.kind not in (RENAME, REPLACE)
+        if keeps_words and splitter.compare(old.words, old.spaces, edit.start, edit.end) != {}:
             continue  # the given tokens differed from the tokenizer's here to begin with
         is_typo = edit.kind is RESPELL and edit.text.lower() != old.words[edit.start].lower()
         if finer is None or (is_typo and edit.text.isalpha()) or edit.kind in (DELETE, CUT, SWAP):

@@ -4,8 +4,10 @@ import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import TypeVar
 
 from spacy.language import Language
+from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -15,9 +17,15 @@ from finpuds.augment.rebuild import to_example
 from finpuds.augment.tokens import Tokens
 from finpuds.errors import FinpudsError
 
+Choice = TypeVar("Choice")
+
 
 class Dice(random.Random):
     """The only source of chance that an augmenter may use."""
+
+    def pick(self, choices: Sequence[Choice]) -> Choice:
+        """Return one of the choices, like `choice` and in a third of the time."""
+        return choices[int(self.random() * len(choices))]
 
     def hits(self, n: int, level: float) -> list[int]:
         """Return, in order, the numbers below `n` that each came up with the chance `level`."""
@@ -48,7 +56,8 @@ class Augmenter:
     """
 
     def __init__(self, name: str, seed: int, steps: Sequence["Augmenter"] = ()) -> None:
-        self.steps = steps
+        self.seed, self.steps = seed, steps
+        self.studies = any(step.studies for step in steps)  # whether `study` is of any use
         self.identity = f"{name}:{seed}({','.join(step.identity for step in steps)})"
         self.dice = Dice(self.identity)
 
@@ -65,7 +74,8 @@ class Augmenter:
 
     def prepare(self, nlp: Language, docs: Iterable[Doc]) -> None:
         """Show the training corpus in advance. This is optional: it tags in batches and fills pools early."""
-        self.study([Tokens.from_doc(nlp, doc) for doc in docs])
+        if self.studies:
+            self.study([Tokens.from_doc(nlp, doc) for doc in docs])
 
     def study(self, texts: Sequence[Tokens]) -> None:
         """`prepare`, for texts that are already `Tokens`."""
@@ -88,12 +98,14 @@ class Editor(Augmenter):
         seed: int,
         limit: int | None = None,
         study: Callable[[Sequence[Tokens]], object] | None = None,
+        name: str | None = None,
     ) -> None:
-        super().__init__(getattr(propose, "__qualname__", type(propose).__name__), seed)
+        super().__init__(name or getattr(propose, "__qualname__", type(propose).__name__), seed)
         check_level(level)
         if limit is not None:
             check_count("limit", limit)
         self._propose, self._level, self._limit, self._study = propose, level, limit, study
+        self.studies = study is not None
 
     def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
         if not self._level or not tokens.words:
@@ -114,6 +126,11 @@ def check_level(level: float, name: str = "level") -> None:
 def check_count(name: str, count: int, least: int = 0) -> None:
     if not isinstance(count, int) or count < least:
         raise FinpudsError(f"{name} is {count!r}; give a whole number, {least} or more")
+
+
+def check_pos(pos: Iterable[str] | None) -> None:
+    for tag in pos or ():
+        check_choice("pos", tag, [name for name in POS_IDS if name])
 
 
 def check_choice(name: str, value: str, choices: Iterable[str]) -> None:

@@ -77,7 +77,7 @@ def _gather(old: numpy.ndarray, tokens: Tokens, changes: Changes) -> numpy.ndarr
     else:
         array = old.take(tokens.origins, axis=0)
         starts = old[:, at.SENT_START].tolist()
-        if any(starts[1:]):
+        if len(starts) == 1 or any(starts[1:]):  # spaCy takes a lone token for a marked sentence
             array[:, at.SENT_START] = _sentence_starts(starts, tokens.origins)
         else:
             array[:, at.SENT_START] = 0
@@ -178,7 +178,9 @@ def _carry_spans(tokens: Tokens, old: Doc, doc: Doc) -> None:
         spans = []
         for span in group:
             if extent := _extent(places, span.start, span.end):
-                renamed = all(note and note.kind is RENAME for note in tokens.notes[extent.start : extent.stop])
+                renamed = all(
+                    note and note.kind is RENAME for note in tokens.notes[extent.start : extent.stop]
+                )
                 kb_id = 0 if renamed else span.kb_id
                 spans.append(Span(doc, extent.start, extent.stop, span.label, kb_id=kb_id, span_id=span.id))
         doc.spans[key] = SpanGroup(doc, name=group.name, attrs=_copy(group.attrs), spans=spans)

@@ -15,7 +15,9 @@ COLUMNS = [
     attrs.IDS[name]
     for name in "NORM SENT_START ENT_IOB ENT_TYPE ENT_KB_ID ENT_ID LEMMA POS TAG MORPH HEAD DEP".split()  # noqa: SIM905
 ]
-NORM, SENT_START, ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID, LEMMA, POS, TAG, MORPH, HEAD, DEP = range(len(COLUMNS))
+NORM, SENT_START, ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID, LEMMA, POS, TAG, MORPH, HEAD, DEP = range(
+    len(COLUMNS)
+)
 MISSING, INSIDE, OUTSIDE, BEGIN = range(4)  # spaCy's values of ENT_IOB
 
 _TAG_COLUMNS = (POS, MORPH, LEMMA)  # in the order of the fields of Tags
@@ -24,7 +26,18 @@ _TAG_COLUMNS = (POS, MORPH, LEMMA)  # in the order of the fields of Tags
 class Source:
     """A bare string's words, or a Doc's, with the Example that the Doc is the reference of."""
 
-    __slots__ = ("_array", "_cover", "_sentences", "_tags", "doc", "example", "nlp", "spaces", "words")
+    __slots__ = (
+        "_array",
+        "_cover",
+        "_letters",
+        "_sentences",
+        "_tags",
+        "doc",
+        "example",
+        "nlp",
+        "spaces",
+        "words",
+    )
 
     def __init__(
         self,
@@ -43,6 +56,14 @@ class Source:
         self._cover: list[tuple[int, ...]] | None = None
         self._sentences: list[int] | None = None
         self._tags: Tags | None = None
+        self._letters: str | None = None
+
+    @property
+    def letters(self) -> str:
+        """The letters that the text uses, in lower case."""
+        if self._letters is None:
+            self._letters = "".join(sorted(filter(str.isalpha, set("".join(self.words).lower()))))
+        return self._letters
 
     @property
     def array(self) -> numpy.ndarray:

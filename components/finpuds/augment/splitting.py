@@ -17,7 +17,9 @@ class Splitter:
         """Say whether a word between spaces is sure to be one token."""
         return self._exceptions is not None and word.isalpha() and word not in self._exceptions
 
-    def compare(self, words: list[str], spaces: list[str], start: int, end: int) -> dict[int, list[str]] | None:
+    def compare(
+        self, words: list[str], spaces: list[str], start: int, end: int
+    ) -> dict[int, list[str]] | None:
         """Tokenise from the last whitespace before `start` to the first after `end`.
 
         Return the pieces of each word that the tokenizer splits further, or None if it joins any two.

@@ -45,7 +45,9 @@ class Tagger:
         keyed = [("\0".join(text[0]), text) for text in texts]
         new = {key: text for key, text in keyed if key not in self._known}
         if new:
-            docs = (Doc(self._nlp.vocab, list(words), list(map(bool, spaces))) for words, spaces in new.values())
+            docs = (
+                Doc(self._nlp.vocab, list(words), list(map(bool, spaces))) for words, spaces in new.values()
+            )
             tagged = self._nlp.pipe(docs, disable=_UNUSED_PIPES, batch_size=64)
             self._known.update(zip(new, map(read_tags, tagged), strict=True))
         tags = [self._known[key] for key, _ in keyed]

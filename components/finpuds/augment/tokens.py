@@ -87,16 +87,27 @@ class Tokens:
     def text(self) -> str:
         return "".join(map(add, self.words, self.spaces))
 
+    @property
+    def labels(self) -> list[str]:
+        """The categories that the text has."""
+        return [label for label, score in self.cats.items() if score >= 0.5]
+
     def text_of(self, start: int, end: int) -> str:
         """Return the text of the tokens from `start` up to `end`, without the last one's space."""
-        return "".join(map(add, self.words[start : end - 1], self.spaces[start : end - 1])) + self.words[end - 1]
+        return (
+            "".join(map(add, self.words[start : end - 1], self.spaces[start : end - 1])) + self.words[end - 1]
+        )
 
     def is_word(self, i: int) -> bool:
         """Say whether token `i` is an ordinary word: no link, mention, hashtag, number, emoji or punctuation."""
         word = self.words[i]
-        if i and not self.spaces[i - 1] and self.words[i - 1] in ("#", "@"):
-            return False
-        return word.isalpha() or _is_compound(word)
+        return (word.isalpha() or _is_compound(word)) and (
+            not i or bool(self.spaces[i - 1]) or not self.is_tag(i)
+        )
+
+    def is_tag(self, i: int) -> bool:
+        """Say whether token `i` is the rest of a hashtag or mention that the tokenizer has split."""
+        return i > 0 and not self.spaces[i - 1] and self.words[i - 1] in ("#", "@")
 
     def cover(self, i: int) -> tuple[int, ...]:
         """Return a number for each entity or span that holds token `i`."""

@@ -1,0 +1,65 @@
+"""Upper and lower case."""
+
+from collections.abc import Callable, Iterator
+
+from spacy.lang.lex_attrs import like_url
+from spacy.util import registry
+
+from finpuds.augment.base import Augmenter, Dice, Editor, check_choice, check_pos
+from finpuds.augment.edits import Edit, respell
+from finpuds.augment.tokens import Tokens, tag_ahead
+
+
+def match_case(new: str, old: str) -> str:
+    """Return `new` in capitals, or with a capital first, if `old` is written so."""
+    if len(old) > 1 and old.isupper():
+        return new.upper()
+    return new[:1].upper() + new[1:] if old[:1].isupper() else new
+
+
+_STYLES: dict[str, Callable[[str, Dice], str]] = {
+    "lower": lambda word, dice: word.lower(),
+    "upper": lambda word, dice: word.upper(),
+    "title": lambda word, dice: word.capitalize() if word.isupper() else word[0].upper() + word[1:],
+    "random": lambda word, dice: "".join([c.upper() if dice.random() < 0.5 else c.lower() for c in word]),
+}
+
+
+@registry.augmenters("finpuds.case.v1")
+def case(
+    *,
+    level: float = 0.1,
+    seed: int = 0,
+    style: str = "lower",
+    entities: bool = True,
+    pos: list[str] | None = None,
+    tagger: str | None = None,
+) -> Augmenter:
+    """Change the case of words, or of those with a part of speech in `pos`. `level` is the chance for each."""
+    check_choice("style", style, _STYLES)
+    check_pos(pos)
+    recase = _STYLES[style]
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        words = tokens.words
+        hits = dice.hits(len(words), level)
+        if pos is not None and hits:
+            tags = tokens.pos(tagger)
+            hits = [i for i in hits if tags[i] in pos]
+        for i in hits:
+            new = recase(words[i], dice)
+            if (
+                new != words[i]
+                and (tokens.is_word(i) or _is_code(tokens, i))
+                and (entities or not tokens.in_span(i))
+            ):
+                yield respell(i, new)
+
+    study = None if pos is None else lambda texts: tag_ahead(texts, tagger, pos_only=True)
+    return Editor(propose, level=level, seed=seed, study=study)
+
+
+def _is_code(tokens: Tokens, i: int) -> bool:
+    """Say whether a token is like "TV2" or "B.T.", whose case may change, unlike that of a link."""
+    word = tokens.words[i]
+    return word[0] not in "@#:;=" and "@" not in word and not like_url(word.lower()) and not tokens.is_tag(i)

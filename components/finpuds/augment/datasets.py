@@ -1,0 +1,142 @@
+"""Augmenting whole collections: Docs, strings and DataFrames. Each original comes once, before its copies."""
+
+from collections.abc import Callable, Iterable, Iterator, Sized
+from difflib import SequenceMatcher
+from functools import partial
+from itertools import groupby, islice
+from operator import add
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from finpuds.augment.combinators import SpacyAugmenter, adapt
+from finpuds.augment.rebuild import to_doc
+from finpuds.augment.tokens import Tokens
+from finpuds.errors import FinpudsError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Item = TypeVar("Item")
+
+_BATCH = 2000
+
+
+class Piece(NamedTuple):
+    text: str
+    changed: bool
+
+
+class Change(NamedTuple):
+    """A text and one copy of it. Each one's pieces join to its text. The labels are categories, or ""."""
+
+    before: list[Piece]
+    after: list[Piece]
+    label_before: str
+    label_after: str
+
+
+def augment_docs(docs: Iterable[Doc], nlp: Language, augmenter: SpacyAugmenter) -> Iterator[Doc]:
+    """Yield each Doc and then its distinct copies. The augmenter sees a list whole, and a stream in batches."""
+    for doc, copies in _augment(docs, partial(Tokens.from_doc, nlp), augmenter):
+        yield doc
+        yield from map(to_doc, copies.values())
+
+
+def augment_texts(texts: Iterable[str], nlp: Language, augmenter: SpacyAugmenter) -> Iterator[str]:
+    """Yield each text and then its distinct copies. No Doc is made, unless a step needs one."""
+    if isinstance(texts, str):
+        raise FinpudsError("texts is one string; give a list of strings")
+    for text, copies in _augment(texts, partial(Tokens.from_text, nlp), augmenter):
+        yield text
+        yield from copies
+
+
+def augment_frame(
+    frame: "DataFrame",
+    nlp: Language,
+    augmenter: SpacyAugmenter,
+    *,
+    text: str = "text",
+    label: str | None = None,
+    source: str = "source_row",
+) -> "DataFrame":
+    """Return each row and then its copies, with the index of the original in the new column `source`.
+
+    Name the `label` column for augmenters that read or change categories. A row with no text gets no copies.
+    """
+    for column in (text, label):
+        if column is not None and column not in frame:
+            raise FinpudsError(
+                f'there is no column "{column}"; the columns are: {", ".join(map(str, frame))}'
+            )
+    if source in frame:
+        raise FinpudsError(f'there is a column "{source}" already; give `source` another name')
+    texts = frame[text].tolist()
+    labels = [None] * len(frame) if label is None else frame[label].tolist()
+    classes = {} if label is None else {str(value): value for value in frame[label].dropna().tolist()}
+
+    def view(row: int) -> Tokens:
+        given = str(labels[row])
+        cats = {name: float(name == given) for name in classes} if given in classes else {}
+        return Tokens.from_text(nlp, texts[row] if isinstance(texts[row], str) else "", cats)
+
+    rows = []
+    for row, copies in _augment(range(len(frame)), view, augmenter):
+        rows.append((row, texts[row], labels[row]))
+        rows += [
+            (row, new, classes.get(_label(copy), _label(copy) or labels[row])) for new, copy in copies.items()
+        ]
+    result = frame.iloc[[row for row, _, _ in rows]].copy()
+    result[source] = result.index.to_flat_index()
+    result[text] = [new for _, new, _ in rows]
+    if label is not None:
+        result[label] = type(frame[label])([new for _, _, new in rows], dtype=frame[label].dtype).array
+    return result.reset_index(drop=True)
+
+
+def preview(
+    docs: Iterable[Doc], nlp: Language, augmenter: SpacyAugmenter, *, limit: int = 10
+) -> list[Change]:
+    """Return the first copy of each of the first `limit` Docs that get one."""
+    results = _augment(iter(docs), partial(Tokens.from_doc, nlp), augmenter, batch=200)
+    pairs = ((Tokens.from_doc(nlp, doc), next(iter(copies.values()))) for doc, copies in results if copies)
+    return [_compare(before, after) for before, after in islice(pairs, limit)]
+
+
+def _augment(
+    items: Iterable[Item], view: Callable[[Item], Tokens], function: SpacyAugmenter, batch: int = _BATCH
+) -> Iterator[tuple[Item, dict[str, Tokens]]]:
+    """Yield each item with its copies, by their text."""
+    augmenter = adapt(function)
+    variants, dice = augmenter.variants, augmenter.dice
+    if augmenter.studies:
+        size = None if isinstance(items, Sized) else batch
+    else:
+        size = 64  # with nothing to learn in advance, holding many views only feeds the garbage collector
+    stream = iter(items)
+    while some := list(islice(stream, size)):
+        texts = list(map(view, some))
+        augmenter.study(texts)
+        for item, tokens in zip(some, texts, strict=True):
+            copies = {copy.text: copy for copy in variants(tokens, dice) if copy is not tokens}
+            if copies:
+                copies.pop(item if isinstance(item, str) else tokens.text, None)
+            yield item, copies
+
+
+def _label(tokens: Tokens) -> str:
+    return ", ".join(tokens.labels)
+
+
+def _compare(before: Tokens, after: Tokens) -> Change:
+    changed = [True] * len(before), [True] * len(after)
+    for old, new, size in SequenceMatcher(None, before.words, after.words).get_matching_blocks():
+        changed[0][old : old + size] = changed[1][new : new + size] = [False] * size
+    return Change(_pieces(before, changed[0]), _pieces(after, changed[1]), _label(before), _label(after))
+
+
+def _pieces(tokens: Tokens, changed: list[bool]) -> list[Piece]:
+    runs = groupby(zip(changed, map(add, tokens.words, tokens.spaces), strict=True), key=lambda pair: pair[0])
+    return [Piece("".join(text for _, text in run), flag) for flag, run in runs]

@@ -1,0 +1,76 @@
+"""Policies: config files whose `[augmenter]` section describes an augmenter."""
+
+import configparser
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from catalogue import RegistryError
+from spacy.util import registry
+from thinc.api import Config, ConfigValidationError
+
+from finpuds.augment.base import Augmenter
+from finpuds.augment.combinators import adapt, with_copies
+from finpuds.errors import FinpudsError, input_error
+from finpuds.runs.locations import find_config
+
+
+@registry.augmenters("finpuds.policy.v1")
+def policy(name: str, *, seed: int = 0, copies: int | None = None) -> Augmenter:
+    """Use a shipped policy, or a policy file, inside another config."""
+    return load_policy(name, seed=seed, copies=copies)
+
+
+def default_policy(has_categories: bool, lang: str) -> str:
+    """Return the name of the shipped policy for a task."""
+    if not has_categories:
+        return "ner"
+    return "sentiment" if lang == "da" else "light"
+
+
+def load_policy(
+    name_or_path: str | Path,
+    *,
+    seed: int = 0,
+    copies: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Augmenter:
+    """Return a policy's augmenter, with all its steps drawing on `seed`.
+
+    `copies` is the number of copies of each text in all. `overrides` has dotted keys, such as `vars.threshold`.
+    """
+    path = find_config(name_or_path, kind="policy", folder="policies")
+    try:
+        augmenter = adapt(registry.resolve({"augmenter": _read(path, dict(overrides or {}))})["augmenter"])
+    except UnicodeDecodeError:
+        raise input_error(path, None, "the file is not UTF-8; save it as UTF-8") from None
+    except ConfigValidationError as error:
+        raise input_error(path, None, _describe(error)) from None
+    except (FinpudsError, RegistryError, configparser.Error) as error:
+        raise input_error(path, None, " ".join(str(error).split())) from None
+    if copies is not None:
+        augmenter = with_copies(augmenter, copies)
+    augmenter.reseed(seed)
+    return augmenter
+
+
+def _read(path: Path, overrides: dict[str, Any]) -> Any:
+    text = path.read_text(encoding="utf-8-sig")
+    config = Config().from_str(text, interpolate=False)
+    if "@augmenters" not in config.get("augmenter", {}):
+        raise FinpudsError(
+            'a policy needs an [augmenter] section with a line like @augmenters = "finpuds.chain.v1"'
+        )
+    for key in overrides:
+        section, _, name = key.partition(".")
+        if section != "augmenter" and name not in config.get(section, {}):
+            raise FinpudsError(f'there is no "{key}" to override')
+    return Config().from_str(text, overrides=overrides)["augmenter"]
+
+
+def _describe(error: ConfigValidationError) -> str:
+    problems = [
+        f"{'.'.join(map(str, problem.get('loc', ())))}: {problem['msg']}".removeprefix(": ")
+        for problem in error.errors or ()
+    ]
+    return "; ".join(problems) or " ".join(str(error.desc).split())

@@ -1,0 +1,82 @@
+"""Spaces and punctuation."""
+
+import re
+from collections.abc import Iterator
+
+from spacy.util import registry
+
+from finpuds.augment.base import Augmenter, Dice, Editor
+from finpuds.augment.edits import Edit, delete, respell
+from finpuds.augment.tokens import Tokens
+
+# One mark, or a run of them that is no emoticon.
+_PUNCTUATION = re.compile(r"""[,;:"'()\[\]{}«»“”„‘’…–—]|[.!?]+|-+""")
+
+
+@registry.augmenters("finpuds.word_split.v1")
+def word_split(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> Augmenter:
+    """Put a space inside a word. `level` is the chance for each word of two letters or more."""
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        for i in _long_words(tokens, dice, level, entities):
+            word, at = tokens.words[i], dice.pick(range(1, len(tokens.words[i])))
+            yield respell(i, f"{word[:at]} {word[at:]}")
+
+    return Editor(propose, level=level, seed=seed)
+
+
+@registry.augmenters("finpuds.spaced_letters.v1")
+def spaced_letters(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> Augmenter:
+    """Write a word with a space between its letters, as old print does for emphasis."""
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        for i in _long_words(tokens, dice, level, entities):
+            yield respell(i, " ".join(tokens.words[i]))
+
+    return Editor(propose, level=level, seed=seed)
+
+
+@registry.augmenters("finpuds.word_join.v1")
+def word_join(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> Augmenter:
+    """Leave out the space between two words, unless an entity or a sentence begins or ends there."""
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        words = tokens.words
+        for i in dice.hits(len(words) - 1, level):
+            if (
+                tokens.spaces[i]
+                and tokens.is_word(i)
+                and tokens.is_word(i + 1)
+                and (entities or not tokens.in_span(i))
+            ):
+                yield respell(i, words[i] + words[i + 1], end=i + 2)
+
+    return Editor(propose, level=level, seed=seed)
+
+
+@registry.augmenters("finpuds.punct_delete.v1")
+def punct_delete(*, level: float = 0.3, seed: int = 0) -> Augmenter:
+    """Leave out punctuation, but not emoticons or what stands inside a word, number or entity."""
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        words, spaces = tokens.words, tokens.spaces
+        for i in dice.hits(len(words), level):
+            if _PUNCTUATION.fullmatch(words[i]):
+                glued = 0 < i < len(words) - 1 and not spaces[i - 1] and not spaces[i]
+                if not (glued and words[i - 1][-1].isalnum() and words[i + 1][0].isalnum()):
+                    yield delete(i)
+
+    return Editor(propose, level=level, seed=seed)
+
+
+def _long_words(tokens: Tokens, dice: Dice, level: float, entities: bool) -> list[int]:
+    """Draw among the words that can take a space between any two of their characters."""
+    words = tokens.words
+    return [
+        i
+        for i in dice.hits(len(words), level)
+        if len(words[i]) > 1
+        and words[i].isalpha()
+        and not tokens.is_tag(i)
+        and (entities or not tokens.in_span(i))
+    ]

@@ -1,0 +1,123 @@
+"""Deleting, moving, adding and replacing whole words. Entities and negations are left alone."""
+
+from collections.abc import Callable, Iterator
+
+from spacy.util import registry
+
+from finpuds import lexicon
+from finpuds.augment.base import Augmenter, Dice, Editor, check_count, check_pos
+from finpuds.augment.casing import match_case
+from finpuds.augment.edits import Edit, delete, insert, replace, respell, swap
+from finpuds.augment.tables import Table, load_list, load_table
+from finpuds.augment.tokens import Tokens, tag_ahead
+from finpuds.errors import FinpudsError
+
+
+@registry.augmenters("finpuds.word_delete.v1")
+def word_delete(*, level: float = 0.05, seed: int = 0, negations: bool = False) -> Augmenter:
+    """Leave out words, but never the last one left."""
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        hits = _draw(tokens, dice, level, negations)
+        if hits:
+            doomed = set(hits)
+            if not any(i not in doomed and tokens.is_word(i) for i in range(len(tokens.words))):
+                hits.remove(dice.pick(hits))
+        return map(delete, hits)
+
+    return Editor(propose, level=level, seed=seed)
+
+
+@registry.augmenters("finpuds.word_swap.v1")
+def word_swap(*, level: float = 0.05, seed: int = 0, distance: int = 1, negations: bool = False) -> Augmenter:
+    """Let a word change places with another of its sentence, at most `distance` tokens further on."""
+    check_count("distance", distance, least=1)
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        for i in _draw(tokens, dice, level, negations):
+            reach = range(i + 1, min(i + distance + 1, len(tokens.words)))
+            if reach and _is_free(tokens, j := dice.pick(reach), negations):
+                yield swap(i, j)
+
+    return Editor(propose, level=level, seed=seed)
+
+
+@registry.augmenters("finpuds.word_duplicate.v1")
+def word_duplicate(*, level: float = 0.02, seed: int = 0, negations: bool = False) -> Augmenter:
+    """Write a word twice."""
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        for i in _draw(tokens, dice, level, negations):
+            yield respell(i, f"{tokens.words[i]} {tokens.words[i]}")
+
+    return Editor(propose, level=level, seed=seed)
+
+
+@registry.augmenters("finpuds.word_insert.v1")
+def word_insert(*, level: float = 0.02, seed: int = 0, words: list[str] | str | None = None) -> Augmenter:
+    """Put one of `words` before a word: from a list, from a file, or by default from the text itself."""
+    given = None if words is None else load_list("words", words)
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        hits = [i for i in dice.hits(len(tokens.words), level) if tokens.is_word(i)]
+        if hits and (pool := given or [tokens.words[i] for i in _draw(tokens, dice, 1, False)]):
+            for i in hits:
+                yield insert(i, dice.pick(pool))
+
+    return Editor(propose, level=level, seed=seed)
+
+
+@registry.augmenters("finpuds.word_replace.v1")
+def word_replace(
+    *,
+    level: float = 0.1,
+    seed: int = 0,
+    table: Table | None = None,
+    function: Callable[[str], str | None] | None = None,
+    limit: int | None = None,
+    entities: bool = False,
+    negations: bool = False,
+    pos: list[str] | None = None,
+    tagger: str | None = None,
+) -> Augmenter:
+    """Replace words by a `table`, which ignores case, or by a `function` of the word. The casing is kept."""
+    if (table is None) == (function is None):
+        raise FinpudsError("finpuds.word_replace.v1 needs either `table` or `function`")
+    check_pos(pos)
+    entries: dict[str, list[str]] = {}
+    for key, replacements in ({} if table is None else load_table(table)).items():
+        if len(key.split()) != 1:
+            raise FinpudsError(f'the table has the key "{key}"; a key is one word')
+        entries.setdefault(key.lower(), []).extend(replacements)
+
+    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        words = tokens.words
+        hits = (dice.hits if limit is None else dice.shuffled_hits)(len(words), level)
+        # A word that the table lists has been asked for, whatever kind of word it is.
+        if function is None:
+            hits = [i for i in hits if words[i].lower() in entries and not tokens.is_tag(i)]
+        else:
+            hits = [i for i in hits if tokens.is_word(i) and (negations or not _is_negation(tokens, i))]
+        tags = tokens.pos(tagger) if pos is not None and hits else ()
+        for i in hits:
+            if (entities or not tokens.in_span(i)) and (pos is None or tags[i] in pos):
+                new = dice.pick(entries[words[i].lower()]) if function is None else function(words[i])
+                if new and (new := match_case(new, words[i])) != words[i]:
+                    yield replace(i, new)
+
+    study = None if pos is None else lambda texts: tag_ahead(texts, tagger, pos_only=True)
+    return Editor(propose, level=level, seed=seed, limit=limit, study=study)
+
+
+def _draw(tokens: Tokens, dice: Dice, level: float, negations: bool) -> list[int]:
+    return [i for i in dice.hits(len(tokens.words), level) if _is_free(tokens, i, negations)]
+
+
+def _is_free(tokens: Tokens, i: int, negations: bool) -> bool:
+    return tokens.is_word(i) and (negations or not _is_negation(tokens, i)) and not tokens.in_span(i)
+
+
+def _is_negation(tokens: Tokens, i: int) -> bool:
+    """Look at the word as it first stood too, so that a typo earlier in a chain does not unprotect it."""
+    negations = lexicon.negation_words(tokens.lang)
+    return tokens.words[i].lower() in negations or tokens.source.words[tokens.origins[i]].lower() in negations
