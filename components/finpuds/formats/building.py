@@ -111,7 +111,7 @@ def _from_tokens(record: Record, survey: Survey, nlp: Language) -> Doc:
             [first + a, first + b, given[a:b]] for a, b, _ in tags.invalid(found, given, survey.scheme)
         ]
     if survey.task == "entities":
-        known = [tag is not None for s in sentences for tag in s.tags or [None] * len(s.words)]
+        known = [tag is not None for s in sentences for tag in s.all_tags()]
         set_entities(doc, entities, np.where(known, OUTSIDE, MISSING))
     doc.user_data[TOKENS] = {
         "length": len(doc),

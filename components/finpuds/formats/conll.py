@@ -11,7 +11,7 @@ from typing import Protocol
 from finpuds.errors import input_error
 from finpuds.formats import limits
 from finpuds.formats.records import Columns, Record, Row, Sentence
-from finpuds.formats.tags import MISSING, TAG_SHAPE
+from finpuds.formats.tags import MISSING, TAG_SHAPE, split_tag
 from finpuds.formats.text import BOM, content, raw_lines, write_like
 
 DOCUMENT_START = re.compile(r"\s*(-+DOC_?START-*|DOCSTART|#\s*newdoc)(\s|$)", re.IGNORECASE)
@@ -56,12 +56,14 @@ def _last_tag(fields: list[str]) -> int:
     return next((i for i in range(len(fields) - 1, 0, -1) if TAG_SHAPE.match(fields[i])), 0)
 
 
+def _is_untagged_word(row: list[str]) -> bool:
+    return len(row) == 1 or row[-1] in MISSING
+
+
 def looks_tagged(lines: list[str]) -> bool:
     """Say whether these are tagged words, as opposed to running text or a table of texts."""
-    rows = [_fields(line, tabs=False) for line in lines if line[0] != "#"]
-    places = Counter(
-        _last_tag(row) for row in rows if len(row) > 1 and row[-1] not in MISSING or len(row) > 2
-    )
+    rows = [_fields(line, tabs=True) for line in lines if line[0] != "#"]
+    places = Counter(_last_tag(row) for row in rows if _last_tag(row) or not _is_untagged_word(row))
     return 2 * max((count for place, count in places.items() if place), default=0) > places.total()
 
 
@@ -74,11 +76,12 @@ class Conll:
     word: int
     tag: int
     width: int
+    seen_types: frozenset[str]
     before_tag: frozenset[str]  # tag-like values, such as chunks, of the column before the tag
 
     @classmethod
     def sniff(cls, path: Path, lines: list[str], columns: Columns) -> "Conll":
-        lines = [line for line in lines if line[0] != "#"] or lines
+        lines = [line for line in lines if line[0] != "#"] or [x for x in lines if "\t" in x] or lines
         tabs = 2 * sum("\t" in line for line in lines) > len(lines)
         rows = [_fields(line, tabs) for line in lines]
         tagged = [(row, place) for row in rows if (place := _last_tag(row))]
@@ -97,38 +100,39 @@ class Conll:
         if tag <= word and width > 1:
             raise input_error(path, None, "the column of tags must come after the column of words")
         before = frozenset(row[tag - 1] for row in rows if tag - 1 > word and len(row) == width)
-        return cls(path, tabs, word, tag, width, before)
+        seen = frozenset(split_tag(" ".join(row[tag:]))[1] for row in rows if len(row) > tag)
+        return cls(path, tabs, word, tag, width, seen, before)
 
     def is_comment(self, line: str, in_sentence: bool) -> bool:
+        """A line that starts with # is a token if it has a tag where tokens have theirs."""
+        if " = " in line and "\t" not in line:
+            return True
         fields = _fields(line, self.tabs)
-        if len(fields) == self.width and self.tag and not _COMMENTED_VALUE.match(line):
-            tag = fields[self.tag]
-            if TAG_SHAPE.match(tag) or tag in MISSING:
-                return False
-        if fields[0] != "#" or len(fields) == 1:  # a hashtag, or a lone sign
-            place = _last_tag(fields)
-            return not (in_sentence or (place == self.tag and "=" not in line[:-1].split(" ")[1:2]))
-        return _last_tag(fields) != self.tag or not self.tag or len(fields) == self.width
+        tag = fields[self.tag] if self.tag and len(fields) == self.width else "#"
+        kind = split_tag(" ".join(fields[self.tag :]))[1]
+        if TAG_SHAPE.match(tag) or tag in MISSING or (kind and kind in self.seen_types):
+            return False
+        return not in_sentence or line.startswith("# ")
 
-    def _regular(self, fields: list[str]) -> list[str]:
-        """Return `width` fields for a line that has more or fewer. A tag that isn't there is ""."""
-        word, tag, width = self.word, self.tag, self.width
+    def _padded(self, fields: list[str]) -> list[str]:
+        """Return `width` fields for a line that has fewer. A tag that isn't there is ""."""
+        blanks = [""] * self.width
+        place = _last_tag(fields)
+        if self.word < place < self.tag and fields[place] not in self.before_tag:
+            fields = [*[*fields[:place], *blanks][: self.tag], *fields[place:]]
+        return [*fields, *blanks][: self.width]
+
+    def _merged(self, fields: list[str]) -> list[str]:
+        """Return `width` fields for a line that has more, as its word or its type contains spaces."""
+        word, tag, after = self.word, self.tag, self.width - self.tag - 1
         if not tag:
             return [" ".join(fields)]
-        place = _last_tag(fields) if tag == width - 1 else len(fields) - (width - tag)
-        if len(fields) < width:
-            if len(fields) > tag:
-                return fields + [""] * (width - len(fields))
-            has_tag = place > word and fields[place] not in self.before_tag
-            return [*(fields[:place] if has_tag else fields), *[""] * width][:tag] + [
-                " ".join(fields[place:]) if has_tag else "",
-                *[""] * (width - tag - 1),
-            ]
         if self.tabs and TAG_SHAPE.match(fields[tag]):
-            return fields[:width]
-        # Spaces inside the word push the tag to the right; spaces inside the type add fields after it.
-        place = place if place >= tag else len(fields) - 1
-        word_end, tag_end = word + 1 + place - tag, len(fields) - (width - tag - 1)
+            return fields[: self.width]
+        tag_end = len(fields) - after
+        place = _last_tag(fields[:tag_end])
+        place = place if place >= tag else tag_end - 1
+        word_end = word + 1 + place - tag
         joined_word, joined_tag = " ".join(fields[word:word_end]).strip(), " ".join(fields[place:tag_end])
         return [*fields[:word], joined_word, *fields[word_end:place], joined_tag, *fields[tag_end:]]
 
@@ -137,7 +141,9 @@ class Conll:
         if len(fields) == self.width and "" not in fields and (" " if self.tabs else "\t") not in line:
             return fields
         fields = _fields(line, self.tabs)
-        return fields if len(fields) == self.width else self._regular(fields)
+        if len(fields) == self.width:
+            return fields
+        return self._padded(fields) if len(fields) < self.width else self._merged(fields)
 
     def sentence(self, lines: Lines) -> Sentence:
         table = list(zip(*(self._row(line) for _, line in lines), strict=True))

@@ -78,7 +78,7 @@ class Conllu:
         for number, line in lines:
             row = _fields(line)
             if len(row) != _WIDTH or not _ID.fullmatch(row[0]) or not row[1]:
-                message = f"expected a number, a word and 8 more columns, as in CoNLL-U, but found {len(row)}"
+                message = f'expected 10 columns that begin with a number and a word, but found "{line[:60]}"'
                 raise input_error(self.path, number, message)
             if row[0].isdigit():  # not a multi-word range or an empty node
                 rows.append(row)

@@ -1,10 +1,12 @@
-"""What corrections make of one record's entities, whatever its format."""
+"""What corrections make of one record's labels, whatever its format."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, pairwise
+from pathlib import Path
 
-from finpuds.errors import FinpudsError
+from finpuds.errors import FinpudsError, input_error
 from finpuds.formats import tags
 from finpuds.formats.records import Correction, Record, Sentence, Span
 from finpuds.formats.survey import Survey
@@ -12,12 +14,31 @@ from finpuds.formats.survey import Survey
 Range = tuple[int, int]
 
 
-def _overlaps(span: Span, ranges: Sequence[Range]) -> bool:
-    return any(span[0] < end and start < span[1] for start, end in ranges)
+@contextmanager
+def blaming(path: Path, line: int) -> Iterator[None]:
+    try:
+        yield
+    except FinpudsError as error:
+        raise input_error(path, line, str(error)) from None
+
+
+def corrected_categories(corrections: list[Correction], survey: Survey) -> set[str]:
+    choices = {frozenset(map(survey.spellings.name, c.categories or ())) for c in corrections}
+    if len(choices) > 1:
+        raise FinpudsError("two corrections give this text different labels; keep one of them")
+    return set(choices.pop())
+
+
+def _overlapped(spans: Sequence[Span], ranges: Sequence[Range]) -> set[Span]:
+    """Return those of the sorted, disjoint `spans` that share anything with a range."""
+    starts, ends = [span[0] for span in spans], [span[1] for span in spans]
+    return {
+        span for start, end in ranges for span in spans[bisect_right(ends, start) : bisect_left(starts, end)]
+    }
 
 
 def _replaced(old: Sequence[Span], ranges: Sequence[Range], new: Sequence[Span]) -> list[Span]:
-    spans = sorted({*new, *(span for span in old if not _overlaps(span, ranges))})
+    spans = sorted(set(old) - _overlapped(old, ranges) | set(new))
     if any(second[0] < first[1] for first, second in pairwise(spans)):
         raise FinpudsError("two corrections give the same words different entities; keep one of them")
     return spans
@@ -77,14 +98,10 @@ def corrected_tags(
 def _retagged(
     sentence: Sentence, ranges: list[Range], new: list[Span], scheme: tags.Scheme
 ) -> list[str | None]:
-    given = sentence.tags or [None] * len(sentence.words)
+    given = sentence.all_tags()
     old = tags.decode(given)
     entities = _replaced(old, ranges, new)
-    touched = {
-        i
-        for start, end, *_ in [*ranges, *(e for e in old if _overlaps(e, ranges))]
-        for i in range(start, end)
-    }
+    touched = {i for start, end, *_ in [*ranges, *_overlapped(old, ranges)] for i in range(start, end)}
     valid = tags.encode(entities, ["O"] * len(given), scheme)
     result = [
         valid[i] if i in touched and tags.split_tag(valid[i]) != tags.split_tag(tag) else tag

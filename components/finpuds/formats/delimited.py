@@ -3,6 +3,8 @@
 import csv
 import json
 import re
+import shutil
+import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -52,29 +54,20 @@ class _Dialect:
 
         quoting = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
         reader = csv.reader(take(), delimiter=self.delimiter, quoting=quoting, skipinitialspace=self.padded)
-        line = 1
+        line, end = 1, "\n"
         try:
             for position, cells in enumerate(reader):
                 raw = "".join(taken)
                 if self.quotes and '"' in raw and position >= strict_from and not self._split(raw):
                     raise csv.Error("a quoted text is not closed, or has a quote inside that is not doubled")
-                if (
-                    len(taken) > 1
-                    and not taken[0].endswith("\n")
-                    or (len(taken) > 1 and raw.endswith("\r\n"))
-                ):
-                    cells = self._with_plain_line_ends(cells, raw)
+                end = raw[len(raw.rstrip("\r\n")) :] or end
+                if len(taken) > 1 and end != "\n":  # line ends inside cells were converted with the rest
+                    cells = [cell.replace(end, "\n") for cell in cells]
                 yield line, cells, raw
                 line += len(taken)
                 taken.clear()
         except csv.Error as error:
             raise input_error(path, line, str(error)) from None
-
-    @staticmethod
-    def _with_plain_line_ends(cells: list[str], raw: str) -> list[str]:
-        """Line ends inside a cell were converted along with the row's own."""
-        end = "\r\n" if raw.endswith("\r\n") else "\r" if raw.endswith("\r") else "\n"
-        return [cell.replace(end, "\n") for cell in cells]
 
     def _split(self, raw: str) -> list[str]:
         """Return the cells as they are written, or [] if their quotes are broken."""
@@ -134,13 +127,28 @@ class Delimited:
 
     def _quotes_are_text(self) -> bool:
         """Programs often join with tabs and quote nothing; then each line is a full row."""
-        header_line = next(islice(self._parse(), self.header.position, None), (1, [], ""))
-        broken = False
-        for raw in islice(raw_lines(self.path), header_line[0] - 1, None):
-            if raw.strip() and raw.count("\t") != len(self.header.names) - 1:
+        first, _, header = next(islice(self._parse(), self.header.position, None), (1, [], ""))
+        if '"' in header or len(self.header.names) == 1:
+            return False
+        broken = 0
+        for number, raw in islice(enumerate(raw_lines(self.path), 1), first - 1, None):
+            if content(raw) and raw.count("\t") != len(self.header.names) - 1:
                 return False
-            broken = broken or bool(_BROKEN_QUOTE.search(content(raw)))
-        return broken and '"' not in header_line[2]
+            if not broken and _BROKEN_QUOTE.search(content(raw)):
+                broken = number
+        if broken and self._reads_with_quotes():
+            message = (
+                "this quote may open a text of several lines, or be part of the text; save the file as CSV"
+            )
+            raise input_error(self.path, broken, message)
+        return bool(broken)
+
+    def _reads_with_quotes(self) -> bool:
+        try:
+            rows = islice(self._parse(), self.header.position, None)
+            return all(len(cells) in (0, len(self.header.names)) for _, cells, _ in rows)
+        except FinpudsError:
+            return False
 
     def _parse(self) -> Iterator[tuple[int, list[str], str]]:
         return self._dialect.parse(raw_lines(self.path), self.path, strict_from=self.header.position + 1)
@@ -162,7 +170,17 @@ class Delimited:
 
 def write_delimited(rows: Iterable[Sequence[Any]], fields: Sequence[str], out: Path, *, bom: bool) -> None:
     delimiter = "\t" if out.suffix.lower() == ".tsv" else ","
-    with out.open("w", encoding="utf-8-sig" if bom else "utf-8", newline="") as file:
-        file.write(delimiter.join(_quote(field, delimiter) for field in fields) + "\n")
+    mimics_rows = False
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="", dir=out.parent) as body:
         for row in rows:
-            file.write(delimiter.join(_quote(cell_text(value), delimiter) for value in row) + "\n")
+            cells = [_quote(cell_text(value), delimiter) for value in row]
+            if delimiter == "\t":
+                mimics_rows |= any("\t" in cell and ("\n" in cell or "\r" in cell) for cell in cells)
+            body.write(delimiter.join(cells) + "\n")
+        body.seek(0)
+        with out.open("w", encoding="utf-8-sig" if bom else "utf-8", newline="") as file:
+            # A quoted header tells readers that quotes are not text, where the rows leave it in doubt.
+            file.write(
+                delimiter.join(_quote(field, delimiter, always=mimics_rows) for field in fields) + "\n"
+            )
+            shutil.copyfileobj(body, file)

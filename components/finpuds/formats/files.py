@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from finpuds.errors import FinpudsError
 from finpuds.formats import conll, conllu, limits
 from finpuds.formats.conll import Conll, TokenFile
 from finpuds.formats.delimited import Delimited
@@ -29,7 +30,11 @@ def open_records(path: Path, columns: Columns) -> RecordFile:
     expect = expected_names(columns)
     if suffix in TABLES and suffix != ".tsv":
         return TableFile(TABLES[suffix](path, expect), columns)
-    lines = conll.sample(path)
+    try:
+        lines = conll.sample(path)
+    except FinpudsError:
+        suffix_among(path, SUFFIXES)  # an unknown format is the likelier cause
+        raise
     if suffix == ".conllu" or conllu.looks_universal(lines):
         return TokenFile.open(path, conllu.Conllu.sniff(path, columns))
     if suffix in CONLL or conll.looks_tagged(lines):

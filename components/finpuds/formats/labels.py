@@ -5,28 +5,46 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from decimal import Decimal
+from functools import lru_cache
 
 from finpuds.formats.records import Label
 
-_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,17})([.,][0-9]{1,17})?")
+_NUMBER = re.compile(r"\+?(-?(?:0|[1-9][0-9]*))(?:[.,]0+|[.,]([0-9]+))?")
+_EXPONENT = re.compile(r"-?[0-9](\.[0-9]+)?[eE][-+]0[0-9]")  # as NumPy saves every number
 _SEPARATORS = re.compile(r"[|;,]")
 _INVISIBLE = str.maketrans("\u2212", "-", "\u200b\u200e\u200f\ufeff\u00ad")
-# What R, pandas, databases and spreadsheets put in an empty cell.
-NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "#i/t", "nan", "<na>", "null", "\\n"})
+# What R, pandas, databases and spreadsheets put where there is no value.
+NO_VALUE = frozenset(
+    {"", "na", "n/a", "nan", "<na>", "null", "\\n"}
+    | {
+        "#n/a",
+        "#value!",
+        "#ref!",
+        "#name?",
+        "#div/0!",
+        "#i/t",
+        "#værdi!",
+        "#reference!",
+        "#navn?",
+        "#division/0!",
+    }
+)
 
 
 def tidy(value: object) -> str:
     """Return a label or a column's name without the differences that nobody means: spaces, `1.0` for `1`."""
     text = " ".join(unicodedata.normalize("NFC", str(value)).translate(_INVISIBLE).split())
-    if _NUMBER.fullmatch(text):
-        return f"{Decimal(text.replace(',', '.')).normalize() + 0:f}"
-    return text
+    if _EXPONENT.fullmatch(text):
+        text = f"{float(text):.10f}".rstrip("0") + "0" * float(text).is_integer()
+    number = _NUMBER.fullmatch(text)
+    return ".".join(filter(None, number.groups())) if number else text
 
 
+@lru_cache(maxsize=1 << 12, typed=True)
 def label_key(value: object) -> str:
     """Return what all spellings of one label have in common."""
-    return tidy(value).lower()
+    text = tidy(unicodedata.normalize("NFKC", str(value))).lower()
+    return text.rstrip(".") or text
 
 
 def needs_brackets(label: str) -> bool:
@@ -59,7 +77,7 @@ class Spellings:
     @staticmethod
     def _split(label: Label, alone: set[str], plural: bool) -> list[object]:
         text = label.value
-        if not (label.cell and isinstance(text, str)) or _NUMBER.fullmatch(text.strip()):
+        if not (label.cell and isinstance(text, str)) or (not plural and _NUMBER.fullmatch(text.strip())):
             return [text]
         parts = [part for part in _SEPARATORS.split(text) if tidy(part)]
         if not plural and not all(label_key(part) in alone for part in parts):

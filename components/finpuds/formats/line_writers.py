@@ -47,9 +47,7 @@ def write_txt(docs: Iterable[Doc], out: Path) -> None:
 def _visible(sentence: Sentence, doc: Doc, out: Path) -> Iterator[tuple[int, str]]:
     """Yield the index and tag of each token but those of white space, which a line cannot show."""
     begin_next = False
-    for i, (word, tag) in enumerate(
-        zip(sentence.words, sentence.tags or [None] * len(sentence.words), strict=True)
-    ):
+    for i, (word, tag) in enumerate(zip(sentence.words, sentence.all_tags(), strict=True)):
         if word.isspace() and not word.strip(" \t\r\n"):
             begin_next = begin_next or (tag or "").startswith("B-")
             continue
@@ -73,7 +71,7 @@ def _conll(sentence: Sentence, doc: Doc, out: Path, others: list[str]) -> Iterat
 def _conllu(sentence: Sentence, doc: Doc, out: Path) -> Iterator[str]:
     visible = list(_visible(sentence, doc, out))
     numbers = {sentence.row + i: number for number, (i, _) in enumerate(visible, 1)}
-    spaces = {i: bool(doc[i].whitespace_) or (i + 1 < len(doc) and doc[i + 1].is_space) for i in numbers}
+    spaces = {i: bool(doc[i].whitespace_) or i + 1 == len(doc) or doc[i + 1].is_space for i in numbers}
     if visible:
         yield "# text = " + "".join(doc[i].text + " " * space for i, space in spaces.items()).strip() + "\n"
     for (i, number), (_, tag) in zip(numbers.items(), visible, strict=True):

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from finpuds.errors import input_error
 from finpuds.formats.files import is_docbin, open_records
 from finpuds.formats.records import DEFAULT_COLUMNS, Columns, Task
 from finpuds.formats.rows import TableFile
@@ -45,27 +46,24 @@ def read(path: str | PathLike[str], nlp: "Language", columns: Columns = DEFAULT_
     from finpuds.formats.stored import StoredDocs
 
     path = Path(path)
-    if is_docbin(path):
-        stored = StoredDocs(path, nlp.vocab, columns)
-        survey = Survey(path, stored)
+    file = StoredDocs(path, nlp.vocab, columns) if is_docbin(path) else open_records(path, columns)
+    version = _version(path)
+    survey = Survey(path, file)
 
-        def docs() -> Iterator["Doc"]:
-            return stored.docs(survey)
-    else:
-        file = open_records(path, columns)
-        survey = Survey(path, file)
-        if isinstance(file, TableFile) and (lines := file.textless):
-            logger.warning(f"{path}: left out {len(lines):,} rows with no text, the first on line {lines[0]}")
+    def docs() -> Iterator["Doc"]:
+        if _version(path) != version:
+            raise input_error(path, None, "the file changed while it was in use; run the command again")
+        if isinstance(file, StoredDocs):
+            return file.docs(survey)
+        return (build(record, index, survey, nlp) for index, record in enumerate(file))
 
-        def docs() -> Iterator["Doc"]:
-            return (build(record, index, survey, nlp) for index, record in enumerate(file))
-
+    if isinstance(file, TableFile) and file.textless:
+        first = file.first_textless_line
+        logger.warning(f"{path}: left out rows with no text: {file.textless:,}, first on line {first}")
     if survey.unlabelled and survey.task != "text":
-        logger.warning(f"{path}: {survey.unlabelled:,} of {survey.documents:,} texts have no label")
-    if survey.spans_inside_words:
-        logger.warning(
-            f"{path}: {survey.spans_inside_words:,} spans begin or end inside a word, which is split there"
-        )
+        logger.warning(f"{path}: no label on {survey.unlabelled:,} of {survey.documents:,} texts")
+    if split := survey.spans_inside_words:
+        logger.warning(f"{path}: words are split where a span begins or ends inside them ({split:,} spans)")
     return Dataset(
         path,
         survey.task,
@@ -76,3 +74,8 @@ def read(path: str | PathLike[str], nlp: "Language", columns: Columns = DEFAULT_
         survey.documents,
         docs,
     )
+
+
+def _version(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

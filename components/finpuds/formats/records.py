@@ -51,7 +51,10 @@ class Sentence:
     spaces: list[bool] | None = None
     columns: dict[str, list[Any]] = field(default_factory=dict)
     annotations: dict[str, list[Any]] = field(default_factory=dict)  # by the keywords of spaCy's Doc
-    row: int = 0
+    row: int = 0  # its position in a table; in a Doc, its first token
+
+    def all_tags(self) -> list[str | None]:
+        return self.tags or [None] * len(self.words)
 
 
 @dataclass(slots=True)
@@ -74,6 +77,4 @@ class Record:
 
     def spaces(self) -> list[bool]:
         spaces = [space for s in self.sentences for space in s.spaces or [True] * len(s.words)]
-        if not self.sentences[-1].spaces:
-            spaces[-1] = False
-        return spaces
+        return [*spaces[:-1], False]

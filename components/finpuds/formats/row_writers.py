@@ -41,7 +41,7 @@ class _Rows:
         for sentence in sentences:
             row: Row = {_TOKENS: sentence.words} | ({_TAGS: sentence.tags} if sentence.tags else {})
             spaces = sentence.spaces or []
-            if not all(spaces[:-1]) or spaces[-1] == (sentence is sentences[-1]):
+            if not all(spaces[:-1]) or not (spaces[-1] or sentence is sentences[-1]):
                 row[_TEXT] = "".join(
                     word + " " * space for word, space in zip(sentence.words, spaces, strict=True)
                 )

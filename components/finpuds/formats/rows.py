@@ -106,11 +106,11 @@ def _label(value: Any, *, cell: bool) -> Label:
 
 
 class TableFile:
-    """A table as records. Rows with no text are left out, and their lines noted in `textless`."""
+    """A table as records. Rows with no text are left out, and counted."""
 
     def __init__(self, table: Table, columns: Columns) -> None:
         self.table, self.path, self.columns = table, table.path, columns
-        self.textless: list[int] = []
+        self.textless = self.first_textless_line = 0
         self._layouts: dict[tuple[str, ...], Layout] = {}
 
     def layout(self, row: Row) -> Layout:
@@ -120,7 +120,7 @@ class TableFile:
         return self._layouts[keys]
 
     def __iter__(self) -> Iterator[Record]:
-        self.textless = []
+        self.textless = 0
         held: Record | None = None
         for position, line, row in self.table:
             try:
@@ -130,14 +130,15 @@ class TableFile:
             except RecursionError:
                 raise input_error(self.path, line, "the row is nested too deeply") from None
             if not (record.sentences or record.text.strip()):
-                self.textless.append(line)
+                self.textless += 1
+                self.first_textless_line = self.first_textless_line or line
                 continue
             record.row = position
             if record.sentences:
                 record.sentences[0].row = position
                 starts = record.columns.pop(DOCUMENT_START, None)
                 record.is_document = not _empty(starts)
-                if held and held.is_document and label_key(starts) in ("false", "falsk", "0"):
+                if held and held.is_document and label_key(str(starts)) in ("false", "falsk", "0"):
                     held.sentences += record.sentences
                     continue
             if held:
@@ -147,37 +148,41 @@ class TableFile:
             yield held
         if self.columns.label and self._layouts and not any(x.labels for x in self._layouts.values()):
             raise input_error(
-                self.path, None, _no_column(self.columns.label, [*self._layouts][0], "--label-column")
+                self.path, None, _no_column(self.columns.label, next(iter(self._layouts)), "--label-column")
             )
 
     def record(self, row: Row, line: int) -> Record:
         layout = self.layout(row)
-        record = Record(line)
         text = row[layout.text] if layout.text else None
-        tokens = None
-        if layout.tokens and (layout.tokens != layout.text or self.tag_column(row)):
-            tokens = nested(row[layout.tokens])
-        tag_column = self.tag_column(row) if isinstance(tokens, list) else None
-        used = {layout.text, tag_column, *(layout.labels if not tag_column else ())}
-        if isinstance(tokens, list) and all(isinstance(token, dict) for token in tokens) and tokens:
-            used.add(layout.tokens)  # Prodigy's, which the spans are aligned with anyway
-        if isinstance(text, list) or (isinstance(tokens, list) and (tag_column or _empty(text))):
-            used.add(layout.tokens)
-            used |= self._read_tokens(
-                record, row, text if isinstance(text, list) else tokens, tag_column, used
-            )
-            if record.sentences and isinstance(text, str):
-                record.sentences[0].spaces = _spacing(record.sentences[0].words, text)
-        elif isinstance(text, dict) or (layout.text is None and not _empty(tokens)):
-            raise FinpudsError(f'expected a text or a list of tokens in "{layout.text or layout.tokens}"')
+        tokens = nested(row[layout.tokens]) if layout.tokens else None
+        tag_column = self.tag_column(row)
+        unlabelled_tokens = not layout.labels and layout.tokens != layout.text
+        used = {key for key in (layout.text, layout.tokens, *layout.tags) if key and _empty(row[key])}
+        used.update([tag_column] if tag_column else layout.labels)
+        record = Record(line)
+        if isinstance(text, list):
+            self._read_tokens(record, row, layout.text, tag_column, used)
+        elif isinstance(tokens, list) and tokens and all(isinstance(token, dict) for token in tokens):
+            self._read_text(record, text, layout, used)
+            used.add(layout.tokens or "")  # Prodigy's; its spans count characters too
+        elif isinstance(tokens, list) and (tag_column or _empty(text) or unlabelled_tokens):
+            self._read_tokens(record, row, layout.tokens, tag_column, used)
+        elif layout.text or _empty(tokens):
+            self._read_text(record, text, layout, used)
         else:
-            record.text = "" if text is None or text != text else str(text)
-            record.names["text"] = layout.text or "text"
-            used |= {key for key in (layout.tokens, *layout.tags) if key and _empty(row[key])}
+            raise FinpudsError(f'expected a list of tokens in "{layout.tokens}", such as ["Hej", "Ib"]')
         if not tag_column and (record.sentences or record.text.strip()):
             self._read_labels(record, row, layout)
         record.columns = {key: plain(value) for key, value in row.items() if key not in used}
         return record
+
+    @staticmethod
+    def _read_text(record: Record, text: Any, layout: Layout, used: set[str]) -> None:
+        if isinstance(text, dict | bytes):
+            raise FinpudsError(f'expected a text in "{layout.text}", but found {str(text)[:100]}')
+        if layout.text and not _empty(text):
+            record.text, record.names["text"] = str(text), layout.text
+            used.add(layout.text)
 
     def tag_column(self, row: Row) -> str | None:
         """Return the column with a tag per token. A column such as "labels" may hold categories instead."""
@@ -196,24 +201,32 @@ class TableFile:
                     return key
         return None
 
-    def _read_tokens(
-        self, record: Record, row: Row, words: Any, tags: str | None, used: set[Any]
-    ) -> set[str]:
-        """Fill in the sentence, and return the other columns that have a value per token."""
-        for word in words:
+    def _read_tokens(self, record: Record, row: Row, key: Any, tags: str | None, used: set[str]) -> None:
+        """Fill in the sentence, and add the columns that it takes to `used`."""
+        for word in (words := nested(row[key])):
             if not isinstance(word, str | int | float) or word == "":
                 raise FinpudsError(f"expected a token, but found {str(word)[:100]!r}")
         words = [str(word) for word in words]
         sentence = Sentence(words, [record.line] * len(words))
+        used.add(key)
         if tags:
             sentence.tags = _tags(nested(row[tags]), words, tags)
             record.names["label"] = tags
-        others = {key: nested(value) for key, value in row.items() if key not in used}
-        sentence.columns = {
-            k: plain(v) for k, v in others.items() if isinstance(v, list) and len(v) == len(words)
-        }
-        record.sentences = [sentence] if words else []
-        return set(sentence.columns)
+        if not words:
+            return
+        text = self.layout(row).text
+        if text and isinstance(row[text], str) and (spaces := _spacing(words, row[text])):
+            sentence.spaces = spaces
+            used.add(text)
+        for name in row:
+            if (
+                name not in used
+                and isinstance(values := nested(row[name]), list)
+                and len(values) == len(words)
+            ):
+                sentence.columns[name] = plain(values)
+                used.add(name)
+        record.sentences = [sentence]
 
     def _read_labels(self, record: Record, row: Row, layout: Layout) -> None:
         values = {key: nested(row[key]) for key in layout.labels if not _empty(row[key])}
@@ -244,4 +257,8 @@ class TableFile:
             record.categories = [label for label, score in scores.items() if score >= 0.5] if scores else None
             record.absent = [label for label, score in scores.items() if not score >= 0.5]
         elif not (self.table.flat and label_key(value) in NO_VALUE):
+            if isinstance(value, str) and " " in value.strip() and all(map(TAG_SHAPE.match, value.split())):
+                raise FinpudsError(
+                    f'"{key}" has a tag per word; give tokens and tags as lists: ["B-PER", "O"]'
+                )
             record.categories = [_label(value, cell=True)]

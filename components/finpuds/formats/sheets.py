@@ -46,6 +46,8 @@ class Sheet:
         try:
             with zipfile.ZipFile(path) as archive:
                 limits.check_size(sum(member.file_size for member in archive.infolist()), path)
+                if damaged := archive.testzip():
+                    raise zipfile.BadZipFile(damaged)
             with closing(self._open(data_only=True)) as book:
                 sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
                 headers = [Header.find(list(islice(self._cells(s), SEARCHED_ROWS)), expect) for s in sheets]

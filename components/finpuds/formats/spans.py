@@ -1,5 +1,6 @@
 """Entities as character offsets, in the spellings of spaCy, Prodigy, doccano and Label Studio."""
 
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -19,6 +20,12 @@ def is_span(item: Any) -> bool:
     return isinstance(item, list | tuple) and len(item) >= 3
 
 
+def _whole(offset: Any) -> int | None:
+    if type(offset) is int:
+        return offset
+    return int(text) if re.fullmatch("[0-9]{1,12}", text := tidy(offset)) else None
+
+
 def _span(item: Any, text: str) -> Span:
     quoted = None
     if isinstance(item, dict):
@@ -27,8 +34,9 @@ def _span(item: Any, text: str) -> Span:
         quoted = value.get("text")
     else:
         start, end, label = item[:3] if is_span(item) else (None, None, None)
+    start, end = (_whole(offset) for offset in (start, end))
     label = label[0] if isinstance(label, list) and len(label) == 1 else label
-    if type(start) is not int or type(end) is not int or not isinstance(label, str | int) or not tidy(label):
+    if start is None or end is None or not isinstance(label, str | int) or not tidy(label):
         raise FinpudsError(f"the span {str(item)[:100]} needs a whole start and end, and one label")
     covered = text[start:end]
     if not 0 <= start < end <= len(text) or not covered.strip():
@@ -48,10 +56,8 @@ def read_spans(items: list[Any], text: str) -> list[Span]:
     spans = sorted({_span(item, text) for item in items})
     for first, second in pairwise(spans):
         if second[0] < first[1]:
-            raise FinpudsError(
-                f'the entities "{text[first[0] : first[1]]}" ({first[2]}) and "{text[second[0] : second[1]]}" '
-                f"({second[2]}) overlap; a word can be in one entity only, so remove one of them"
-            )
+            both = " and ".join(f'"{text[start:end]}" ({label})' for start, end, label in (first, second))
+            raise FinpudsError(f"the entities {both} overlap; a word can be in only one, so remove the other")
     return spans
 
 

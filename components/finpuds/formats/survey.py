@@ -20,10 +20,9 @@ class Survey:
         self.path = path
         self.documents = self.words = self.spans_inside_words = 0
         self._unlabelled = self._empty_lists = 0
-        self._denies_all = False
+        self._is_multilabel = self._only_empty_spans = self._has_outside = False
         self._seen: Counter[Label] = Counter()
         self._first_line: dict[Label, int] = {}
-        self._combinations: set[frozenset[Label]] = set()
         self._task_lines: dict[Task, int] = {}
         self._votes = tags.SchemeVotes()
         self._bare_tag: tuple[int, str] | None = None
@@ -40,8 +39,8 @@ class Survey:
         self.spellings = Spellings(self._seen, plural=plural)
         self.labels = tuple(sorted(self.spellings.counts))
         limits.check(len(self.labels), limits.LABELS, "different labels", path)
-        several = any(len(self.spellings.meaning(labels)) > 1 for labels in self._combinations)
-        self.multilabel = self.task == "categories" and (several or self._denies_all)
+        several = any(len(self.spellings.meaning([label])) > 1 for label in self._seen)
+        self.multilabel = self.task == "categories" and (several or self._is_multilabel)
         # An empty list says "none of them" where several are allowed, and "not done yet" where one is needed.
         says_none = self.multilabel or self.task == "entities"
         self.unlabelled = self._unlabelled + (0 if says_none else self._empty_lists)
@@ -59,8 +58,7 @@ class Survey:
                 self.spans_inside_words += any(len(edge) == 2 and edge.isalnum() for edge in edges)
         if record.categories or record.absent:
             self._task_lines.setdefault("categories", record.line)
-            self._denies_all |= not record.categories
-            self._combinations.add(frozenset(record.categories or ()))
+            self._is_multilabel |= len({label_key(label.value) for label in record.categories or ()}) != 1
             for category in record.categories or ():
                 self._see(category, record.line)
             for category in record.absent:
@@ -72,8 +70,6 @@ class Survey:
             self._only_empty_spans = record.spans == []
         else:
             self._unlabelled += 1
-
-    _only_empty_spans = False
 
     def _add_words(self, record: Record) -> None:
         words = record.words() if record.sentences else record.text.split()
@@ -106,12 +102,11 @@ class Survey:
         self._has_outside = self._has_outside or "O" in given
         return True
 
-    _has_outside = False
-
     def _see(self, label: Label, line: int, count: int = 1) -> None:
         if label not in self._seen:
             self._first_line[label] = line
-            limits.check(len(self._seen) // 100, limits.LABELS, "different labels", self.path, line)
+            # Spellings and combinations outnumber labels, so this only stops a hopeless file early.
+            limits.check(len(self._seen) // 20, limits.LABELS, "different labels", self.path, line)
         self._seen[label] += count
 
     def _task(self) -> Task:

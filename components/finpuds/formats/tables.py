@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, Protocol
@@ -106,13 +107,16 @@ def write_table(rows: Iterable[Row], fields: Sequence[str], out: Path, *, bom: b
             write_delimited(cells, fields, out, bom=bom)
 
 
-def escape_formula(value: Any) -> Any:
-    """Put an apostrophe before a text that a spreadsheet would run."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+def _escaped(value: Any, *, typed: bool) -> Any:
+    """Put an apostrophe before a text that a spreadsheet would run, or that looks escaped already.
+
+    A `typed` cell is never run, so it needs only the second.
+    """
+    risky = isinstance(value, str) and _FORMULA.match(value) and (not typed or value[0] == "'")
+    return f"'{value}" if risky else value
 
 
-def unescape_formula(text: str) -> str:
-    """Undo `escape_formula`."""
+def _unescaped(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
@@ -128,17 +132,18 @@ def write_rows(
     With `for_spreadsheet`, CSV and TSV get a byte order mark, and no text can run as a formula.
     """
     path = Path(path)
-    escape = TABLES[suffix_among(path, TABLES)] is Delimited and for_spreadsheet
+    kind = TABLES[suffix_among(path, TABLES)]
     values = map(plain, rows)
-    if escape:
-        values = ({escape_formula(key): escape_formula(x) for key, x in row.items()} for row in values)
-        fields = fields and [escape_formula(field) for field in fields]
+    if for_spreadsheet and kind in (Delimited, Sheet):
+        escape = partial(_escaped, typed=kind is Sheet)
+        values = ({escape(key): escape(value) for key, value in row.items()} for row in values)
+        fields = fields and [escape(field) for field in fields]
     with atomic(path) as out:
         if fields:
-            write_table(values, fields, out, bom=escape)
+            write_table(values, fields, out, bom=for_spreadsheet)
         else:
             with spooled(values, out.parent) as spool:
-                write_table(spool, list(spool.fields), out, bom=escape)
+                write_table(spool, list(spool.fields), out, bom=for_spreadsheet)
 
 
 def read_rows(
@@ -153,7 +158,7 @@ def read_rows(
     limits.check_file(path)
     table = TABLES[suffix_among(path, TABLES)](path, expect)
     expected = {label_key(name): name for name in expect}
-    restore = unescape_formula if from_spreadsheet and table.flat else str
+    restore = _unescaped if from_spreadsheet and table.flat else str
     names: dict[str, str] = {}
     for _, line, row in table:
         names.update({key: expected.get(label_key(key), restore(key)) for key in row.keys() - names.keys()})

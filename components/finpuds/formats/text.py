@@ -11,9 +11,9 @@ from finpuds.formats import limits
 
 BOM = "\ufeff"
 _WINDOWS = "windows-1252"
-# NUL, or a byte that the file's encoding has no character for.
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
-_UTF8_READ_AS_WINDOWS = re.compile("Ã[¦¸¥†˜…©]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+# What æ, ø and å in UTF-8, Mac Roman or a DOS code page look like in Windows-1252, which takes any bytes.
+_MISREAD = re.compile("Ã[¦¸¥†˜…©]|[a-z][¾¿†›][a-z]|[a-z]Œ")
 
 
 def encoding_of(path: Path) -> str:
@@ -54,9 +54,10 @@ def raw_lines(path: Path) -> Iterator[str]:
 
 def _check_line(line: str, encoding: str, path: Path, number: int) -> None:
     limits.check(len(line), limits.LINE_CHARACTERS, "characters in one line", path, number)
-    if _NOT_TEXT.search(line) or (encoding == _WINDOWS and _UTF8_READ_AS_WINDOWS.search(line)):
-        problem = "is not text, or is UTF-16 with no byte order mark" if "\0" in line else "mixes encodings"
-        raise input_error(path, number, f"the file {problem}; save it as UTF-8")
+    if "\0" in line:
+        raise input_error(path, number, "a NUL character is not text; if this is UTF-16, save it as UTF-8")
+    if _UNDECODED.search(line) or (encoding == _WINDOWS and _MISREAD.search(line)):
+        raise input_error(path, number, "the file mixes encodings, or has an unusual one; save it as UTF-8")
 
 
 def content(line: str) -> str:
