@@ -215,3 +215,8 @@ def test_a_tsv_cell_that_looks_like_two_rows(load, danish, labelled, tmp_path):
         load("a.tsv", 'text\tlabel\n"a\tb\nc"\tx\n')
     write(load("a.csv", 'text,label\n"a\tb\nc",x\n'), tmp_path / "a.tsv")
     assert labelled(read(tmp_path / "a.tsv", danish)) == [("a\tb\nc", ["x"])]
+
+
+def test_a_very_long_word_stays_one_token(load):
+    (doc,) = load("a.csv", f"text,label\nHej! {'!' * 10_000}  x {'a' * 600},god\n")
+    assert [len(token) for token in doc] == [3, 1, 10_000, 1, 1, 600]

@@ -1,7 +1,8 @@
 """Records become Docs."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -18,11 +19,12 @@ from finpuds.formats.survey import Survey
 # spaCy's codes for a token's place in an entity, and for "does not start a sentence".
 MISSING, INSIDE, OUTSIDE, BEGIN = range(4)
 _CONTINUES = 2**64 - 1
+_LONG_WORD = re.compile(r"(?<!\S)(\S{500,})")
 
 
 def set_entities(doc: Doc, entities: Iterable[Span], background: Any) -> None:
     """Write `entities` (in tokens) over `background`, which is MISSING or OUTSIDE for each token."""
-    array = np.zeros((len(doc), 2), dtype=np.uint64)
+    array: Any = np.zeros((len(doc), 2), dtype=np.uint64)
     array[:, 0] = background
     for start, end, label in entities:
         array[start:end] = INSIDE, doc.vocab.strings.add(label)
@@ -50,17 +52,28 @@ def set_categories(doc: Doc, record: Record, survey: Survey) -> None:
     doc.cats = {} if given is None else {label: float(label in given) for label in survey.labels}
 
 
+def _tokenised(text: str, nlp: Language) -> Doc:
+    """Keep very long words whole, since spaCy's time for splitting a word grows with its square."""
+    pieces = _LONG_WORD.split(text) if len(text) > 500 else [text]
+    if len(pieces) == 1:
+        return nlp.tokenizer(text)
+    between, long_words = pieces[::2], pieces[1::2]
+    places = accumulate(len(piece) + 1 for piece in between)
+    restored = {place - 1: word for place, word in zip(places, long_words, strict=False)}
+    doc = nlp.tokenizer("x".join(between))
+    words = [restored.get(token.idx, token.text) for token in doc]
+    return Doc(nlp.vocab, words=words, spaces=[bool(token.whitespace_) for token in doc])
+
+
 def _from_text(record: Record, survey: Survey, nlp: Language) -> Doc:
-    doc = nlp.tokenizer(record.text)
+    doc = _tokenised(record.text, nlp)
     if survey.task != "entities" or (record.spans is None and record.categories is None):
         return doc
     spans = record.spans or []
     edges = sorted({edge for span in spans for edge in span[:2]})
     starts = doc.to_array("IDX").tolist()
-    if not {
-        *starts,
-        *(start + n for start, n in zip(starts, doc.to_array("LENGTH").tolist(), strict=True)),
-    } >= {*edges}:
+    ends = (doc.to_array("IDX") + doc.to_array("LENGTH")).tolist()
+    if not {*starts, *ends}.issuperset(edges):
         doc = _split_at(doc, edges)
         starts = doc.to_array("IDX").tolist()
     name = survey.spellings.name
@@ -81,15 +94,18 @@ def _split_at(doc: Doc, edges: list[int]) -> Doc:
     return Doc(doc.vocab, words=words, spaces=spaces)
 
 
-def _joined(sentences: list[Sentence], attribute: str, filler: Any) -> Iterator[tuple[str, list[Any]]]:
-    for key in {key: None for sentence in sentences for key in getattr(sentence, attribute)}:
-        yield key, [x for s in sentences for x in getattr(s, attribute).get(key) or [filler] * len(s.words)]
+def _joined(sentences: list[Sentence], attribute: str) -> dict[str, list[Any]]:
+    joined: dict[str, list[Any]] = {key: [] for sentence in sentences for key in getattr(sentence, attribute)}
+    for key, values in joined.items():
+        for sentence in sentences:
+            values += getattr(sentence, attribute).get(key) or [None] * len(sentence.words)
+    return joined
 
 
 def _from_tokens(record: Record, survey: Survey, nlp: Language) -> Doc:
     sentences = record.sentences
     firsts = [0, *accumulate(len(sentence.words) for sentence in sentences[:-1])]
-    annotations: dict[str, Any] = dict(_joined(sentences, "annotations", None))
+    annotations: dict[str, Any] = _joined(sentences, "annotations")
     if all("heads" in sentence.annotations for sentence in sentences):
         pairs = zip(firsts, sentences, strict=True)
         annotations["heads"] = [first + head for first, s in pairs for head in s.annotations["heads"]]
@@ -99,7 +115,7 @@ def _from_tokens(record: Record, survey: Survey, nlp: Language) -> Doc:
         del annotations["morphs"]
     doc = Doc(nlp.vocab, words=record.words(), spaces=record.spaces(), **annotations)
     if not annotations["heads"]:
-        starts = np.full(len(doc), _CONTINUES, dtype=np.uint64)
+        starts: Any = np.full(len(doc), _CONTINUES, dtype=np.uint64)
         starts[firsts] = 1
         doc.from_array([SENT_START], starts)
     entities, invalid = [], []
@@ -117,6 +133,6 @@ def _from_tokens(record: Record, survey: Survey, nlp: Language) -> Doc:
         "length": len(doc),
         "lines": [line for sentence in sentences for line in sentence.lines],
         "invalid": invalid,
-        "columns": dict(_joined(sentences, "columns", None)),
+        "columns": _joined(sentences, "columns"),
     }
     return doc

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Protocol
 
@@ -19,16 +19,15 @@ _COMMENTED_VALUE = re.compile(r"#\s*([\w.]+)\s*=(.*)")
 _HEADER = re.compile(
     r"(tokens?|words?|ord|form)\s(.*\s)?(\w*(tag|label)s?|ner?|entity|bio|iob2?)", re.IGNORECASE
 )
+_MAY_NOT_BE_A_WORD = frozenset(["", *"-#Dd \t", BOM])
 _SAMPLE_LINES = 5_000
-
-Lines = list[tuple[int, str]]
 
 
 class Dialect(Protocol):
     """What a line means. Sentences, documents and comments are the same in every token file."""
 
     def is_comment(self, line: str, in_sentence: bool) -> bool: ...
-    def sentence(self, lines: Lines) -> Sentence: ...
+    def sentence(self, numbers: list[int], lines: list[str]) -> Sentence: ...
     def with_tag(self, line: str, tag: str) -> str: ...
 
 
@@ -137,24 +136,27 @@ class Conll:
         return [*fields[:word], joined_word, *fields[word_end:place], joined_tag, *fields[tag_end:]]
 
     def _row(self, line: str) -> list[str]:
-        fields = line.split("\t" if self.tabs else " ")
-        if len(fields) == self.width and "" not in fields and (" " if self.tabs else "\t") not in line:
-            return fields
         fields = _fields(line, self.tabs)
         if len(fields) == self.width:
             return fields
         return self._padded(fields) if len(fields) < self.width else self._merged(fields)
 
-    def sentence(self, lines: Lines) -> Sentence:
-        table = list(zip(*(self._row(line) for _, line in lines), strict=True))
-        numbers = [number for number, _ in lines]
-        words = list(table[self.word])
+    def _columns(self, lines: list[str]) -> list[list[str]]:
+        separator, other = ("\t", " ") if self.tabs else (" ", "\t")
+        text = separator.join(lines)
+        fields = text.split(separator)
+        regular = set(map(str.count, lines, repeat(separator))) == {self.width - 1}
+        if not regular or other in text or "" in fields:
+            fields = [field for line in lines for field in self._row(line)]
+        return [fields[column :: self.width] for column in range(self.width)]
+
+    def sentence(self, numbers: list[int], lines: list[str]) -> Sentence:
+        table = self._columns(lines)
+        words = table[self.word]
         if "" in words:
             raise input_error(self.path, numbers[words.index("")], "the line has a tag but no word")
         tags = [None if tag in MISSING else tag for tag in table[self.tag]] if self.tag else None
-        others = {
-            f"column {i + 1}": list(table[i]) for i in range(self.word + 1, self.width) if i != self.tag
-        }
+        others = {f"column {i + 1}": table[i] for i in range(self.word + 1, self.width) if i != self.tag}
         return Sentence(words, numbers, tags, columns=others)
 
     def with_tag(self, line: str, tag: str) -> str:
@@ -181,29 +183,31 @@ def _column_number(option: str | None, default: int, width: int, path: Path) -> 
 
 def _sentences(path: Path, dialect: Dialect) -> Iterator[tuple[Sentence, bool, Row]]:
     """Yield each sentence, whether a document starts with it, and the values in its comments."""
-    lines: Lines = []
+    numbers: list[int] = []
+    lines: list[str] = []
     starts_document = False
     values: Row = {}
-    first = True
-    for number, raw in enumerate(raw_lines(path), 1):
-        line = content(raw)
-        marker = bool(line) and line[0] in "-#Dd \t" and DOCUMENT_START.match(line)
-        if marker or not line.strip(" \t"):
-            if lines:
-                yield dialect.sentence(lines), starts_document, values
-                lines, starts_document, values = [], False, {}
-            starts_document = starts_document or bool(marker)
-        elif line[0] == "#" and dialect.is_comment(line, bool(lines)):
-            if value := _COMMENTED_VALUE.match(line):
-                values[value[1]] = value[2].strip()
-        else:
-            if not (first and _HEADER.fullmatch(line.strip())):
-                lines.append((number, line))
-            first = False
-            if len(lines) > limits.DOCUMENT_WORDS:
-                limits.check(len(lines), limits.DOCUMENT_WORDS, "words in one document", path, number)
-    if lines:
-        yield dialect.sentence(lines), starts_document, values
+    for number, line in enumerate(chain(raw_lines(path), ["\n"]), 1):
+        line = line.rstrip("\r\n\x1a")
+        if line[:1] in _MAY_NOT_BE_A_WORD or not lines:
+            line = line.lstrip(BOM)
+            marker = line and DOCUMENT_START.match(line)
+            if marker or not line.strip(" \t"):
+                if lines:
+                    yield dialect.sentence(numbers, lines), starts_document, values
+                    numbers, lines, starts_document, values = [], [], False, {}
+                starts_document = starts_document or bool(marker)
+                continue
+            if line[0] == "#" and dialect.is_comment(line, bool(lines)):
+                if value := _COMMENTED_VALUE.match(line):
+                    values[value[1]] = value[2].strip()
+                continue
+            if number == 1 and _HEADER.fullmatch(line.strip()):
+                continue
+        numbers.append(number)
+        lines.append(line)
+        if not number % 100_000:
+            limits.check(len(lines), limits.DOCUMENT_WORDS, "words in one document", path, numbers[0])
 
 
 @dataclass(frozen=True)

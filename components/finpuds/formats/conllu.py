@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finpuds.errors import input_error
-from finpuds.formats.conll import Lines
 from finpuds.formats.records import Columns, Sentence
 from finpuds.formats.tags import MISSING, TAG_SHAPE
 from finpuds.formats.text import content, raw_lines
@@ -73,16 +72,16 @@ class Conllu:
             return None if self.writes_outside else "O"
         return None if tag in MISSING else tag
 
-    def sentence(self, lines: Lines) -> Sentence:
-        rows, numbers = [], []
-        for number, line in lines:
+    def sentence(self, numbers: list[int], lines: list[str]) -> Sentence:
+        rows, kept = [], []
+        for number, line in zip(numbers, lines, strict=True):
             row = _fields(line)
             if len(row) != _WIDTH or not _ID.fullmatch(row[0]) or not row[1]:
                 message = f'expected 10 columns that begin with a number and a word, but found "{line[:60]}"'
                 raise input_error(self.path, number, message)
             if row[0].isdigit():  # not a multi-word range or an empty node
                 rows.append(row)
-                numbers.append(number)
+                kept.append(number)
         miscs = [row[9].split("|") for row in rows]
         annotations: dict[str, list] = {
             "lemmas": ["" if row[2] == "_" else row[2] for row in rows],
@@ -96,7 +95,7 @@ class Conllu:
             annotations["deps"] = [row[7] if head else "ROOT" for row, head in zip(rows, heads, strict=True)]
         return Sentence(
             [row[1] for row in rows],
-            numbers,
+            kept,
             tags=None if self.key is None else [self._tag(items) for items in miscs],
             spaces=[NO_SPACE not in items for items in miscs],
             annotations=annotations,

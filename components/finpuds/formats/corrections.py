@@ -101,7 +101,8 @@ def _retagged(
     given = sentence.all_tags()
     old = tags.decode(given)
     entities = _replaced(old, ranges, new)
-    touched = {i for start, end, *_ in [*ranges, *_overlapped(old, ranges)] for i in range(start, end)}
+    cleared = [*ranges, *(entity[:2] for entity in _overlapped(old, ranges))]
+    touched = {i for start, end in cleared for i in range(start, end)}
     valid = tags.encode(entities, ["O"] * len(given), scheme)
     result = [
         valid[i] if i in touched and tags.split_tag(valid[i]) != tags.split_tag(tag) else tag

@@ -52,7 +52,7 @@ class _Dialect:
                 taken.append(line)
                 yield line.lstrip(BOM).rstrip("\x1a") if len(taken) == 1 else line
 
-        quoting = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
         reader = csv.reader(take(), delimiter=self.delimiter, quoting=quoting, skipinitialspace=self.padded)
         line, end = 1, "\n"
         try:

@@ -6,15 +6,14 @@ over 100 bytes a word, several times. Here each section lies in a temporary file
 
 import shutil
 import struct
-import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
-import msgpack
 import numpy as np
 import srsly
 from spacy.attrs import ENT_IOB, HEAD, SENT_START, SPACY
@@ -30,44 +29,43 @@ _LISTS = ("cats", "flags", "span_groups", "user_data")
 _BIN_SIZES = {b"\xc4": 1, b"\xc5": 2, b"\xc6": 4}
 
 
-def write_docbin(docs: Iterable[Doc], out: Path) -> int:
+def write_docbin(docs: Iterable[Doc], out: Path) -> None:
     empty = DocBin()
     string_columns = [i for i, attr in enumerate(empty.attrs) if attr not in (ENT_IOB, HEAD, SENT_START)]
-    strings: dict[int, str] = {0: ""}
+    strings: set[str] = set()
+    known: set[int] = set()
+    # One packer for all: making one searches every installed package for plug-ins.
+    pack = srsly.msgpack.Packer(use_bin_type=True).pack
     count = 0
     with ExitStack() as stack:
-        sections = {
-            name: stack.enter_context(tempfile.TemporaryFile(dir=out.parent)) for name in _BINARY + _LISTS
-        }
+        sections = {name: stack.enter_context(TemporaryFile(dir=out.parent)) for name in _BINARY + _LISTS}
         for doc in docs:
-            array = doc.to_array(empty.attrs)
-            keys = set(array[:, string_columns].ravel().tolist())
+            array: Any = doc.to_array(empty.attrs)
+            keys = {key for column in string_columns for key in set(array[:, column].tolist())}
             keys.update(
                 key for group in doc.spans.values() for s in group for key in (s.label, s.kb_id, s.id)
             )
-            store = doc.vocab.strings
-            strings.update({key: store[key] for key in keys if key not in strings and key in store})
+            new = {key for key in keys - known if key in doc.vocab.strings}
+            strings.update(doc.vocab.strings[key] for key in new)
+            known |= new
             sections["tokens"].write(array.tobytes())
             sections["spaces"].write(doc.to_array(SPACY).astype(bool).tobytes())
             sections["lengths"].write(struct.pack("=i", len(doc)))
-            flags = {"has_unknown_spaces": doc.has_unknown_spaces}
-            sections["cats"].write(srsly.msgpack_dumps(doc.cats) if doc.cats else b"\x80")
-            for name, value in zip(
-                _LISTS[1:], (flags, doc.spans.to_bytes(), srsly.msgpack_dumps(doc.user_data)), strict=True
-            ):
-                sections[name].write(msgpack.packb(value))
+            sections["cats"].write(pack(doc.cats))
+            sections["flags"].write(pack({"has_unknown_spaces": doc.has_unknown_spaces}))
+            sections["span_groups"].write(pack(doc.spans.to_bytes()))
+            sections["user_data"].write(pack(pack(doc.user_data)))
             count += 1
             limits.check_size(sections["tokens"].tell() + 1, Path(out.name))
-        small = {"version": empty.version, "attrs": empty.attrs, "strings": sorted(strings.values())}
-        compressor = zlib.compressobj(level=3)
+        small = {"version": empty.version, "attrs": empty.attrs, "strings": sorted(strings)}
+        compressor = zlib.compressobj(level=1)
         with out.open("wb") as file:
             file.writelines(map(compressor.compress, _message(small, sections, count)))
             file.write(compressor.flush())
-    return count
 
 
-def _message(small: dict[str, Any], sections: dict[str, IO[bytes]], count: int) -> Iterator[bytes]:
-    packer = msgpack.Packer()
+def _message(small: dict[str, Any], sections: Mapping[str, IO[bytes]], count: int) -> Iterator[bytes]:
+    packer = srsly.msgpack.Packer(use_bin_type=True)
     yield packer.pack_map_header(len(small) + len(sections))
     for name, value in small.items():
         yield packer.pack(name) + packer.pack(value)
@@ -93,8 +91,8 @@ def _unpack(path: Path, target: IO[bytes]) -> None:
         raise ValueError("it ends too early")
 
 
-def _unpacker(file: IO[bytes]) -> Any:
-    return msgpack.Unpacker(file, read_size=1 << 16, max_buffer_size=1 << 30, strict_map_key=False)
+def _unpacker(file: IO[bytes] | None, **options: Any) -> Any:
+    return srsly.msgpack.Unpacker(file, read_size=1 << 16, max_buffer_size=1 << 30, raw=False, **options)
 
 
 def _section_starts(file: IO[bytes]) -> dict[str, tuple[int, int]]:
@@ -119,7 +117,7 @@ def _section_starts(file: IO[bytes]) -> dict[str, tuple[int, int]]:
 
 def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
     try:
-        with tempfile.TemporaryDirectory(prefix="finpuds-") as folder, ExitStack() as stack:
+        with TemporaryDirectory(prefix="finpuds-") as folder, ExitStack() as stack:
             unpacked = Path(folder, "docbin")
             with unpacked.open("w+b") as file:
                 _unpack(path, file)
@@ -135,7 +133,7 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
         raise
     except (
         zlib.error,
-        msgpack.UnpackException,
+        srsly.msgpack.exceptions.UnpackException,
         ValueError,
         KeyError,
         TypeError,
@@ -145,25 +143,25 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
         raise input_error(path, None, f"this is not a spaCy DocBin, or it is damaged ({error})") from None
 
 
-def _docs(files: dict[str, IO[bytes]], count: int, vocab: Vocab) -> Iterator[Doc]:
+def _docs(files: Mapping[str, IO[bytes]], count: int, vocab: Vocab) -> Iterator[Doc]:
     for string in _unpacker(files["strings"]).unpack():
         vocab.strings.add(string)
     one = DocBin()
     one.attrs = _unpacker(files["attrs"]).unpack()
     lists = {name: _unpacker(files[name]) for name in _LISTS if name in files}
     lists = {name: unpacker for name, unpacker in lists.items() if unpacker.read_array_header()}
-    defaults: dict[str, Any] = {"flags": {}, "span_groups": b"", "user_data": None}
+    user_data = _unpacker(None, use_list=False)  # DocBin would make an unpacker per Doc, which is slow
+    one.user_data = []
     for _ in range(count):
         (length,) = struct.unpack("=i", files["lengths"].read(4))
         tokens = np.frombuffer(bytearray(files["tokens"].read(8 * len(one.attrs) * length)), dtype=np.uint64)
+        values = {name: unpacker.unpack() for name, unpacker in lists.items()}
         one.tokens = [tokens.reshape(length, len(one.attrs))]
         one.spaces = [np.frombuffer(files["spaces"].read(length), dtype=bool).reshape(length, 1)]
-        for name in _LISTS:
-            setattr(one, name, [lists[name].unpack() if name in lists else defaults.get(name, {})])
-        one.cats = [{label: _number(score) for label, score in one.cats[0].items()}]
-        yield from one.get_docs(vocab)
-
-
-def _number(score: Any) -> Any:
-    """Return a score that was saved as a NumPy number, or any other unchanged."""
-    return srsly.msgpack_loads(msgpack.packb(score)) if isinstance(score, dict) else score
+        one.cats, one.flags = [values["cats"]], [values.get("flags", {})]
+        one.span_groups = [values.get("span_groups", b"")]
+        (doc,) = one.get_docs(vocab)
+        if values.get("user_data"):
+            user_data.feed(values["user_data"])
+            doc.user_data.update(user_data.unpack())
+        yield doc

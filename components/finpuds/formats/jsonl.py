@@ -29,7 +29,8 @@ def _patched(text: str, start: int, new: Any, style: dict[str, Any]) -> tuple[st
     is_dict = isinstance(old, dict) and isinstance(new, dict) and bool(old) and old.keys() <= new.keys()
     if not is_dict and not (isinstance(old, list) and isinstance(new, list) and len(old) == len(new)):
         return json.dumps(new, **style), end
-    pieces, copied, position = [], start, start + 1
+    pieces: list[str] = []
+    copied, position = start, start + 1
     while text[position := _skip(text, position)] not in "]}":
         key: Any = len(pieces) // 2
         if is_dict:

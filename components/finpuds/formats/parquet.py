@@ -71,7 +71,7 @@ def write_parquet(rows: Iterable[Row], fields: Sequence[str], out: Path) -> None
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    types = {
+    types: dict[tuple[str, ...], Any] = {
         ("bool",): pa.bool_(),
         ("int",): pa.int64(),
         ("float",): pa.float64(),

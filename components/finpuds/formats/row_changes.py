@@ -24,7 +24,9 @@ class RowChanges:
         self._separator: str | None = None
 
     def of(self, chosen: list[tuple[Record, list[Correction]]]) -> dict[int, Row]:
-        wanted = {part.row for record, _ in chosen for part in record.sentences or [record]}
+        wanted = {record.row for record, _ in chosen} | {
+            s.row for record, _ in chosen for s in record.sentences
+        }
         rows = {}
         for position, _, row in self._file.table:
             self._learn(row)
@@ -37,7 +39,7 @@ class RowChanges:
         return changes
 
     def _learn(self, row: Row) -> None:
-        value = _flat(row).get(self._survey.label_column or "")
+        value: Any = _flat(row).get(self._survey.label_column or "")
         if self._example is None and nested(value) not in (None, "", []):
             self._example, self._example_task = value, row
         if self._separator is None and self._survey.multilabel and isinstance(nested(value), str):

@@ -45,7 +45,7 @@ class _Rows:
                 row[_TEXT] = "".join(
                     word + " " * space for word, space in zip(sentence.words, spaces, strict=True)
                 )
-            yield row | labels | plain(sentence.columns) | others | {_START: sentence is sentences[0]}
+            yield row | labels | sentence.columns | others | {_START: sentence is sentences[0]}
 
     def column_names(self, keys: Iterable[str]) -> dict[str, str]:
         """Name the columns as the source did, with ours first."""

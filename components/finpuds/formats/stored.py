@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
+from typing import Any
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -68,8 +69,8 @@ def _correct_categories(doc: Doc, corrections: list[Correction], survey: Survey)
 
 
 def _correct_entities(doc: Doc, corrections: list[Correction], survey: Survey) -> None:
-    attributes = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
-    array = doc.to_array(attributes)
+    attributes: list[int | str] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
+    array: Any = doc.to_array(attributes)
     for sentence, new in corrected_tags(Record(0, sentences=sentences_of(doc)), corrections, survey):
         for i, (old, tag) in enumerate(zip(sentence.all_tags(), new, strict=True), sentence.row):
             if tag != old:

@@ -133,7 +133,7 @@ def write_rows(
     """
     path = Path(path)
     kind = TABLES[suffix_among(path, TABLES)]
-    values = map(plain, rows)
+    values: Iterable[Row] = map(plain, rows)
     if for_spreadsheet and kind in (Delimited, Sheet):
         escape = partial(_escaped, typed=kind is Sheet)
         values = ({escape(key): escape(value) for key, value in row.items()} for row in values)

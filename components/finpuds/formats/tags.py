@@ -14,7 +14,7 @@ Tags = Sequence[str | None]
 MISSING = frozenset({"", "_", "-", "?"})
 TAG_SHAPE = re.compile(r"O$|[BIESLU]-\S")
 _PREFIXED = re.compile(r"([BIESLU])[-_](.*\S)", re.IGNORECASE | re.ASCII | re.DOTALL)
-_LAST_AND_ONLY = {"IOB2": "IB", "BIOES": "ES", "BILOU": "LU"}
+_LAST_AND_ONLY = {"IOB2": ("I", "B"), "BIOES": ("E", "S"), "BILOU": ("L", "U")}
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,8 +1,10 @@
 """The one place where bytes become text."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -37,27 +39,38 @@ def _first_block_beyond_ascii(path: Path) -> bytes:
 
 def raw_lines(path: Path) -> Iterator[str]:
     """Yield the lines as they stand, with line ends and any byte order mark."""
+    return chain.from_iterable(_checked_blocks(path))
+
+
+def _checked_blocks(path: Path) -> Iterator[list[str]]:
     limits.check_file(path)
     encoding = encoding_of(path)
     if not encoding.startswith(("utf", _WINDOWS)):
         raise input_error(path, None, "this is not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8")
-    number = 0
+    first = 1
     with path.open(encoding=encoding, errors="surrogateescape", newline="") as file:
         try:
-            for number, line in enumerate(iter(partial(file.readline, limits.LINE_CHARACTERS + 1), ""), 1):
-                if not line.isascii() or "\0" in line or len(line) > limits.LINE_CHARACTERS:
-                    _check_line(line, encoding, path, number)
-                yield line
+            while block := file.read(1 << 16) + file.readline(limits.LINE_CHARACTERS + 1):
+                lines = io.StringIO(block, newline="").readlines()
+                if len(block) > limits.LINE_CHARACTERS or _problem(block, encoding):
+                    for number, line in enumerate(lines, first):
+                        limits.check(
+                            len(line), limits.LINE_CHARACTERS, "characters in one line", path, number
+                        )
+                        if problem := _problem(line, encoding):
+                            raise input_error(path, number, f"{problem}; save it as UTF-8")
+                yield lines
+                first += len(lines)
         except UnicodeError:
-            raise input_error(path, number + 1, f"the {encoding} text is damaged here or below") from None
+            raise input_error(path, first, f"the {encoding} text is damaged here or below") from None
 
 
-def _check_line(line: str, encoding: str, path: Path, number: int) -> None:
-    limits.check(len(line), limits.LINE_CHARACTERS, "characters in one line", path, number)
-    if "\0" in line:
-        raise input_error(path, number, "a NUL character is not text; if this is UTF-16, save it as UTF-8")
-    if _UNDECODED.search(line) or (encoding == _WINDOWS and _MISREAD.search(line)):
-        raise input_error(path, number, "the file mixes encodings, or has an unusual one; save it as UTF-8")
+def _problem(text: str, encoding: str) -> str | None:
+    if "\0" in text:
+        return "the file has a NUL character, as UTF-16 with no byte order mark does"
+    if not text.isascii() and (_UNDECODED.search(text) or (encoding == _WINDOWS and _MISREAD.search(text))):
+        return "the file mixes encodings, or has an unusual one"
+    return None
 
 
 def content(line: str) -> str:

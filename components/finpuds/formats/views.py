@@ -28,7 +28,7 @@ def sentences_of(doc: Doc, line: int = 0, *, tags: bool = True) -> list[Sentence
     strings = doc.vocab.strings
     words = [strings[key] for key in doc.to_array(ORTH).tolist()]
     spaces = doc.to_array(SPACY).astype(bool).tolist()
-    given = _tags(doc) if tags else [None] * len(doc)
+    given: list[str | None] = _tags(doc) if tags else [None] * len(doc)
     starts = [start for start, _ in sentence_bounds(doc) if not (given[start] or "").startswith("I-")]
     columns = token_data(doc).get("columns", {})
     return [
