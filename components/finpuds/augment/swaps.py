@@ -1,6 +1,9 @@
 """Augmenters that put a word of like meaning in place of another, or beside it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import chain
 
 import spacy
 
@@ -10,9 +13,13 @@ from finpuds.augment.edits import Edit, insert, replace
 from finpuds.augment.swaps_vetting import Finder, Knowledge, Spot, Vetter
 from finpuds.augment.tokens import Tokens
 from finpuds.errors import FinpudsError
+from finpuds.lexicon.neighbours import WordVectors
+from finpuds.lexicon.synonyms import Synonyms
 
 CONTENT_WORDS = ("NOUN", "VERB", "ADJ", "ADV")
-WORDNET_THRESHOLD = 0.55
+# The more senses a word has in a wordnet, the likelier it is that a synonym belongs to the wrong one.
+WORDNET_THRESHOLDS = (0.5, 0.65, 0.7, 0.75)
+_LEMMA_SLACK = 0.03
 
 
 @spacy.registry.augmenters("finpuds.embedding_swap.v1")
@@ -37,14 +44,19 @@ def embedding_swap(
     def find(known: Knowledge, spots: Sequence[Spot]) -> Iterator[Iterable[str]]:
         table = lexicon.load_vectors(vectors or known.pipeline)
         keys = [spot.form if spot.form in table.rows else spot.form.lower() for spot in spots]
-        nearest = table.neighbours(keys, neighbours, table.threshold if threshold is None else threshold)
-        for spot, key in zip(spots, keys, strict=True):
-            yield _lemmas(known, spot, nearest[key])
+        least = table.threshold if threshold is None else threshold
+        nearest = table.neighbours(keys, neighbours, least)
+        fitting = [_fitting(known, spot, nearest[key]) for spot, key in zip(spots, keys, strict=True)]
+        # Some words are near everything. Asking the neighbour too, with half the count, weeds them out.
+        theirs = table.neighbours(chain.from_iterable(fitting), neighbours, least)
+        for spot, key, words in zip(spots, keys, fitting, strict=True):
+            mutual = (lemma for word, lemma in words.items() if key in theirs[word][: (neighbours + 1) // 2])
+            yield _confirmed(table, spot, mutual, least)
 
     vetter = Vetter(
         find, pos=pos, tagger=tagger, entities=entities, negations=negations, keep_polarity=keep_polarity
     )
-    return _swapper(vetter, level, seed, limit)
+    return _swapper("embedding_swap", vetter, level, seed, limit)
 
 
 @spacy.registry.augmenters("finpuds.synonym_swap.v1")
@@ -53,7 +65,7 @@ def synonym_swap(
     level: float = 0.1,
     seed: int = 0,
     limit: int | None = None,
-    synonyms: str = "dannet",
+    synonyms: str | None = None,
     threshold: float | None = None,
     pos: Sequence[str] = CONTENT_WORDS,
     tagger: str | None = None,
@@ -69,9 +81,9 @@ def synonym_swap(
         entities=entities,
         negations=negations,
         keep_polarity=keep_polarity,
-        trusted=lambda: not lexicon.load_synonyms(synonyms).is_wordnet,
+        trusted=lambda known: not _load(synonyms, known).is_wordnet,
     )
-    return _swapper(vetter, level, seed, limit)
+    return _swapper("synonym_swap", vetter, level, seed, limit)
 
 
 @spacy.registry.augmenters("finpuds.masked_swap.v1")
@@ -81,8 +93,8 @@ def masked_swap(
     seed: int = 0,
     limit: int | None = None,
     model: str = "FacebookAI/xlm-roberta-base",
-    threshold: float = 0.6,
-    candidates: int = 50,
+    threshold: float = 0.68,
+    candidates: int = 100,
     pos: Sequence[str] = CONTENT_WORDS,
     tagger: str | None = None,
     entities: bool = False,
@@ -96,14 +108,17 @@ def masked_swap(
     def find(known: Knowledge, spots: Sequence[Spot]) -> Iterator[Iterable[str]]:
         from finpuds.lexicon.masked import guess_words
 
-        guesses = guess_words(model, [(spot.source.words, spot.source.spaces, spot.i) for spot in spots], candidates)
+        guesses = guess_words(
+            model, [(spot.source.words, spot.source.spaces, spot.i) for spot in spots], candidates
+        )
         for spot, words in zip(spots, guesses, strict=True):
-            yield _lemmas(known, spot, _alike(known, spot.form, words, threshold))
+            lemmas = _fitting(known, spot, _alike(known, spot.form, words, threshold)).values()
+            yield lemmas if known.vectors is None else _confirmed(known.vectors, spot, lemmas, threshold)
 
     vetter = Vetter(
         find, pos=pos, tagger=tagger, entities=entities, negations=negations, keep_polarity=keep_polarity
     )
-    return _swapper(vetter, level, seed, limit)
+    return _swapper("masked_swap", vetter, level, seed, limit)
 
 
 @spacy.registry.augmenters("finpuds.synonym_insert.v1")
@@ -112,9 +127,9 @@ def synonym_insert(
     level: float = 0.1,
     seed: int = 0,
     limit: int | None = None,
-    synonyms: str = "dannet",
+    synonyms: str | None = None,
     threshold: float | None = None,
-    pos: Sequence[str] = CONTENT_WORDS,
+    pos: Sequence[str] = ("ADJ", "VERB"),
     tagger: str | None = None,
     conjunction: str | None = None,
 ) -> Augmenter:
@@ -123,7 +138,7 @@ def synonym_insert(
         _synonym_finder(synonyms, threshold),
         pos=pos,
         tagger=tagger,
-        trusted=lambda: not lexicon.load_synonyms(synonyms).is_wordnet,
+        trusted=lambda known: not _load(synonyms, known).is_wordnet,
     )
 
     def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
@@ -131,21 +146,21 @@ def synonym_insert(
         joiner = lexicon.word_lists(tokens.lang).conjunction if conjunction is None else conjunction
         for hit in dice.shuffled_hits(len(options), level):
             i, swaps = options[hit]
-            phrase = f"{joiner} {dice.choice(swaps).form}"
+            phrase = f"{joiner} {dice.pick(swaps).form}"
             yield insert(i + 1, phrase.upper() if tokens.words[i].isupper() else phrase.lower())
 
     return Editor(propose, level=level, seed=seed, limit=limit, study=vetter.study)
 
 
-def _swapper(vetter: Vetter, level: float, seed: int, limit: int | None) -> Augmenter:
+def _swapper(name: str, vetter: Vetter, level: float, seed: int, limit: int | None) -> Augmenter:
     def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
         options = vetter.options(tokens)
         for hit in dice.shuffled_hits(len(options), level):
             i, swaps = options[hit]
-            form, lemma = dice.choice(swaps)
+            form, lemma = dice.pick(swaps)
             yield replace(i, form, lemma=lemma)
 
-    return Editor(propose, level=level, seed=seed, limit=limit, study=vetter.study)
+    return Editor(propose, level=level, seed=seed, limit=limit, study=vetter.study, name=name)
 
 
 def _check_threshold(threshold: float | None) -> None:
@@ -153,14 +168,22 @@ def _check_threshold(threshold: float | None) -> None:
         raise FinpudsError(f"threshold is {threshold!r}; it is a cosine, so give a number from -1 to 1")
 
 
-def _synonym_finder(synonyms: str, threshold: float | None) -> Finder:
+def _load(synonyms: str | None, known: Knowledge) -> Synonyms:
+    return lexicon.load_synonyms(synonyms or lexicon.shipped_synonyms(known.lang))
+
+
+def _synonym_finder(synonyms: str | None, threshold: float | None) -> Finder:
     _check_threshold(threshold)
 
     def find(known: Knowledge, spots: Sequence[Spot]) -> Iterator[Iterable[str]]:
-        source = lexicon.load_synonyms(synonyms)
-        least = threshold if threshold is not None else WORDNET_THRESHOLD if source.is_wordnet else -1
+        source = _load(synonyms, known)
         for spot in spots:
-            yield _alike(known, spot.lemma, source.of(spot.lemma, spot.pos), least)
+            others: Sequence[str] = source.of(spot.lemma, spot.pos)
+            least = -1.0
+            if others and source.is_wordnet:
+                others = [other for other in others if spot.lemma not in other]  # "forhold": "parforhold"
+                least = WORDNET_THRESHOLDS[: len(source.synsets(spot.lemma, spot.pos))][-1]
+            yield _alike(known, spot.lemma, others, least if threshold is None else threshold)
 
     return find
 
@@ -172,9 +195,28 @@ def _alike(known: Knowledge, word: str, others: Sequence[str], threshold: float)
     return [other for other in others if (known.vectors.similarity(word, other) or -1) >= threshold]
 
 
-def _lemmas(known: Knowledge, spot: Spot, words: Iterable[str]) -> Iterator[str]:
-    """Return the lemmas of guessed words, but not of those that only narrow the word: "blogindlæg"."""
-    for word in words:
-        lemma = word if spot.pos == "PROPN" else known.inflector.lemma(word.lower(), spot.pos)
-        if lemma and spot.lemma.lower() not in lemma.lower():
-            yield lemma
+def _confirmed(table: WordVectors, spot: Spot, lemmas: Iterable[str], threshold: float) -> list[str]:
+    """Return the lemmas that are near the spot's lemma too: two inflected forms may be near by chance."""
+    cosines = ((lemma, table.similarity(spot.lemma, lemma)) for lemma in lemmas)
+    return [lemma for lemma, cosine in cosines if cosine is None or cosine >= threshold - _LEMMA_SLACK]
+
+
+def _fitting(known: Knowledge, spot: Spot, words: Iterable[str]) -> dict[str, str]:
+    """Return the guessed words that could take the spot, with their lemmas."""
+    lemmas = ((word, _fitting_lemma(known, spot.form, spot.lemma, spot.pos, word)) for word in words)
+    return {word: lemma for word, lemma in lemmas if lemma}
+
+
+@lru_cache(maxsize=2**18)
+def _fitting_lemma(known: Knowledge, form: str, lemma: str, pos: str, word: str) -> str | None:
+    other = word if pos == "PROPN" else known.inflector.lemma(word.lower(), pos)
+    if not other or (pos != "PROPN" and word.lower() not in known.inflector.like(form, lemma, other, pos)):
+        return None
+    return None if _are_kin(lemma.lower(), other.lower()) else other
+
+
+def _are_kin(first: str, second: str) -> bool:
+    """Say whether one word is a compound, a derivation or a misspelling of the other."""
+    if first in second or second in first or first[:7] == second[:7]:
+        return True
+    return SequenceMatcher(None, first, second).ratio() >= 0.85

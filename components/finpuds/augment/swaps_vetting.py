@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from spacy.morphology import Morphology
 
 from finpuds import lexicon
 from finpuds.augment.base import check_choice
+from finpuds.augment.casing import match_case
 from finpuds.augment.source import Source
 from finpuds.augment.tagging import get_tagger
 from finpuds.augment.tokens import Tokens, tag_ahead
@@ -22,7 +23,8 @@ SWAPPABLE = ("NOUN", "VERB", "ADJ", "ADV", "PROPN", "INTJ")
 
 _BATCH = 2000  # texts
 _WINDOW = 3  # words on each side that the tagger sees when it checks a replacement
-_TRIED = 4  # replacements checked for one word, best first
+_TRIED = 3  # replacements checked for one word, best first
+_BEFORE_A_FREE_NOUN = ("DET", "ADJ", "PRON", "NUM", "CCONJ")
 _AGREEING = ("Case", "Definite", "Degree", "Gender", "Number", "Person", "Tense", "VerbForm", "Voice")
 
 
@@ -56,7 +58,8 @@ class Knowledge:
         self.meaning = Meaning(lang, self.vectors)
         if not self.lists.exist:
             logging.getLogger("finpuds").warning(
-                'there are no lists of negations, polarity or groups for "%s", so swaps cannot spare them', lang
+                'there are no lists of negations, polarity or groups for "%s", so swaps cannot spare them',
+                lang,
             )
 
 
@@ -69,7 +72,7 @@ Finder = Callable[[Knowledge, Sequence[Spot]], Iterable[Iterable[str]]]
 class Vetter:
     """Turns what `find` suggests into replacements that fit the sentence and keep its label.
 
-    `trusted` suggestions are the user's own, so only listed polarity can speak against them.
+    `trusted` suggestions come from a table that someone chose, and are spared the checks that only guess.
     """
 
     def __init__(
@@ -81,11 +84,11 @@ class Vetter:
         entities: bool = False,
         negations: bool = False,
         keep_polarity: bool = True,
-        trusted: Callable[[], bool] = bool,
+        trusted: Callable[[Knowledge], bool] = lambda _: False,
     ) -> None:
         for tag in pos:
             check_choice("a part of speech in pos", tag, SWAPPABLE)
-        self._find, self._pos, self._tagger, self._trusted = find, frozenset(pos), tagger, trusted
+        self._find, self._pos, self._tagger, self._trusted = find, frozenset(pos), tagger, cache(trusted)
         self._entities, self._negations, self._keep_polarity = entities, negations, keep_polarity
         self._known: dict[tuple[str, str], dict[int, list[Swap]]] = {}
         self._forms = cache(self._find_forms)
@@ -96,7 +99,7 @@ class Vetter:
             self._study_batch([tokens])
         known, original = self._known[key], tokens.source.words
         return [
-            (i, [Swap(_cased(swap.form, word), swap.lemma) for swap in known[origin]])
+            (i, [Swap(match_case(swap.form, word), swap.lemma) for swap in known[origin]])
             for i, origin in enumerate(tokens.origins)
             if origin in known
             and (word := tokens.words[i]).lower() == original[origin].lower()
@@ -124,7 +127,8 @@ class Vetter:
         tagged = known.tag(_window(spot, swap) for spot, swap in trials)
         for (spot, swap), tags in zip(trials, tagged, strict=True):
             at = min(spot.i, _WINDOW)
-            if tags.pos[at] == spot.pos and _agree(spot.morph, tags.morphs[at], known.inflector.exact):
+            inflected = known.inflector.exact and spot.pos != "PROPN"
+            if tags.pos[at] == spot.pos and _agree(spot.morph, tags.morphs[at], inflected):
                 found[spot.source].setdefault(spot.i, []).append(swap)
         self._known.update((_key(tokens), found[tokens.source]) for tokens in texts)
 
@@ -147,21 +151,26 @@ class Vetter:
     def _is_free(self, known: Knowledge, form: str, lemma: str) -> bool:
         if form in known.lists.negations:
             return self._negations
-        fixed = known.lists.fixed
-        return form not in fixed and lemma not in fixed and not known.meaning.is_group(lemma.lower())
+        if not self._trusted(known) and not known.lists.fixed.isdisjoint((form, lemma)):
+            return False
+        return not known.meaning.is_group(lemma.lower())
 
     def _swaps(self, known: Knowledge, spot: Spot, lemmas: Iterable[str]) -> Iterator[Swap]:
         before = spot.source.words[spot.i - 1].lower() if spot.i else ""
+        near = " ".join(spot.source.words[max(spot.i - _WINDOW, 0) : spot.i + _WINDOW + 1]).lower().split()
         for lemma in dict.fromkeys(lemmas):
             for form in self._forms(known, spot.form, spot.lemma, spot.pos, lemma):
                 same_sound = (form[0].lower() in "aeiou") == (spot.form[0].lower() in "aeiou")
-                if form != before and (same_sound or before not in known.lists.articles_by_sound):
+                if form not in near and (same_sound or before not in known.lists.articles_by_sound):
                     yield Swap(form, lemma)
 
     def _find_forms(self, known: Knowledge, form: str, lemma: str, pos: str, other: str) -> list[str]:
         if other.lower() == lemma.lower() or not other.replace("-", "").isalpha():
             return []
-        forms = [other] if pos == "PROPN" else known.inflector.like(form, lemma, other, pos)
+        if pos == "PROPN":
+            forms = [other] if (other.isupper(), other.islower()) == (form.isupper(), form.islower()) else []
+        else:
+            forms = known.inflector.like(form, lemma, other, pos)
         negations = known.lists.negations
         forms = [
             new
@@ -169,7 +178,9 @@ class Vetter:
             if new != form and self._is_free(known, new, other) and (new in negations) == (form in negations)
         ]
         if forms and self._keep_polarity:
-            return forms if known.meaning.keeps_polarity(lemma, other, estimate=not self._trusted()) else []
+            return (
+                forms if known.meaning.keeps_polarity(lemma, other, estimate=not self._trusted(known)) else []
+            )
         return forms
 
 
@@ -197,6 +208,9 @@ def _is_name(lang: str, words: Sequence[str], i: int) -> bool:
 def _is_bound(known: Knowledge, spot: Spot, tags: Sequence[str]) -> bool:
     """Say whether the words around were chosen for this very word, as in "tage højde for"."""
     words, governed = spot.source.words, known.lists.governed
+    around = [word.lower() for word in words[max(spot.i - 1, 0) : spot.i + 2]]
+    if not known.lists.phrases.isdisjoint(pairwise(around)):
+        return True
     following = [(words[i].lower(), tags[i]) for i in range(spot.i + 1, min(spot.i + 5, len(words)))]
     if spot.pos == "VERB":  # a subject, an object or an adverb may come between
         following = [(word, tag) for word, tag in following if word in governed or tag not in ("PRON", "ADV")]
@@ -204,19 +218,18 @@ def _is_bound(known: Knowledge, spot: Spot, tags: Sequence[str]) -> bool:
     if spot.pos != "ADV" and following and following[0][0] in governed:
         return spot.pos != "NOUN" or "Definite=Def" not in spot.morph
     is_bare = spot.pos == "NOUN" and "Definite=Ind" in spot.morph and "Number=Sing" in spot.morph
-    return is_bare and spot.i > 0 and tags[spot.i - 1] in ("ADP", "VERB", "ADV", "AUX")
-
-
-def _cased(form: str, like: str) -> str:
-    if like.isupper():
-        return form.upper()
-    return form[0].upper() + form[1:] if like[0].isupper() else form.lower()
+    if is_bare and spot.i + 1 < len(words) and tags[spot.i + 1] in ("PROPN", "NUM"):  # "artikel 5"
+        return True
+    if not is_bare or not spot.i:
+        return False
+    is_owned = tags[spot.i - 1] in ("NOUN", "PROPN") and words[spot.i - 1].endswith("s")
+    return not (is_owned or words[spot.i - 1] == "," or tags[spot.i - 1] in _BEFORE_A_FREE_NOUN)
 
 
 def _window(spot: Spot, swap: Swap) -> tuple[list[str], list[str]]:
     start, end = max(spot.i - _WINDOW, 0), spot.i + _WINDOW + 1
     words = spot.source.words[start:end]
-    words[spot.i - start] = _cased(swap.form, spot.source.words[spot.i])
+    words[spot.i - start] = match_case(swap.form, spot.source.words[spot.i])
     return words, spot.source.spaces[start:end]
 
 

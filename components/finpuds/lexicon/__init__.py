@@ -3,7 +3,7 @@
 from finpuds.lexicon.inflection import load_inflector
 from finpuds.lexicon.pipelines import default_pipeline, load_pipeline
 from finpuds.lexicon.polarity import polarities, polarity
-from finpuds.lexicon.synonyms import load_synonyms
+from finpuds.lexicon.synonyms import load_synonyms, shipped_synonyms
 from finpuds.lexicon.vectors import load_vectors, set_vectors
 from finpuds.lexicon.wordlists import negation_words, word_lists
 
@@ -17,5 +17,6 @@ __all__ = [
     "polarities",
     "polarity",
     "set_vectors",
+    "shipped_synonyms",
     "word_lists",
 ]

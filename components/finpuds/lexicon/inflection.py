@@ -6,6 +6,8 @@ from functools import cache
 
 Paradigm = dict[str, str]  # slot -> form
 
+_LONGEST_HEAD = 30
+
 
 class Inflector:
     """Knows which forms belong to a lemma. Which of them fits a sentence is left to the tagger."""
@@ -54,16 +56,23 @@ class DanishInflector(Inflector):
     def like(self, form: str, lemma: str, other: str, pos: str) -> list[str]:
         if pos not in ("NOUN", "ADJ", "VERB"):
             return [other]
-        # "forslag" is singular or plural: only a word that is the same in both is safe whatever the tagger says.
+        # "forslag" is singular or plural: only a word that is the same in both is safe if the tagger errs.
         theirs = self.paradigm(other, pos)
         fitting = {theirs.get(slot, "") for slot, own in self.paradigm(lemma, pos).items() if own == form}
         return list(fitting) if len(fitting) == 1 and "" not in fitting else []
 
     def _paradigm(self, lemma: str, pos: str) -> Paradigm:
         if lemma not in self.lemmas and lemma not in self._forms:
-            return {}
+            return self._compound(lemma) if pos == "NOUN" else {}
         slots = {"NOUN": self._noun, "ADJ": self._adjective, "VERB": self._verb}[pos](lemma)
         return {slot: form for slot, form in slots.items() if form}
+
+    def _compound(self, lemma: str) -> Paradigm:
+        """A compound that the table lacks is inflected as its last part."""
+        cuts = range(max(3, len(lemma) - _LONGEST_HEAD), len(lemma) - 3)
+        cut = next((cut for cut in cuts if lemma[cut:] in self.lemmas), None)
+        head = {} if cut is None else self.paradigm(lemma[cut:], "NOUN")
+        return {slot: lemma[:cut] + form for slot, form in head.items()}
 
     def _first_known(self, *forms: str) -> str:
         return next((form for form in forms if form in self.lemmas), "")
@@ -113,7 +122,11 @@ class DanishInflector(Inflector):
         if not slots["neuter"] or not (plural or lemma.endswith("å")):
             return {}
         stem = lemma if lemma.endswith(("ig", "som")) else plural
-        graded = {"comparative": f"{plural}re", "superlative": f"{stem}st", "definite superlative": f"{stem}ste"}
+        graded = {
+            "comparative": f"{plural}re",
+            "superlative": f"{stem}st",
+            "definite superlative": f"{stem}ste",
+        }
         return slots | {slot: form for slot, form in graded.items() if form in forms}
 
     def _verb(self, lemma: str) -> Paradigm:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 import torch
-from transformers import AutoModelForMaskedLM, AutoTokenizer
+from transformers import AutoModelForMaskedLM, AutoTokenizer, logging
 
 from finpuds.errors import FinpudsError
 from finpuds.runs.progress import progress
@@ -21,6 +21,9 @@ _BATCH = 16
 
 @cache
 def _load(name: str) -> tuple[Any, Any]:
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # unused weights are normal, and missing ones are reported below
+    logging.disable_progress_bar()
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model, report = AutoModelForMaskedLM.from_pretrained(
@@ -31,6 +34,8 @@ def _load(name: str) -> tuple[Any, Any]:
             f'cannot load the masked language model "{name}"; give the name or folder of one with '
             f"safetensors weights: {str(error).splitlines()[0]}"
         ) from error
+    finally:
+        logging.set_verbosity(verbosity)
     if report["missing_keys"] or tokenizer.mask_token is None:
         raise FinpudsError(f'"{name}" was saved without the part that guesses masked words')
     return tokenizer, model.eval()

@@ -51,7 +51,11 @@ class Meaning:
     def _find_sides(self, word: str) -> set[int]:
         """Return n where the word is on the left of the nth pair of opposites, and -n on the right."""
         pairs = enumerate(self._lists.opposites, 1)
-        return {n * side for n, (left, right) in pairs if (side := bool(left.search(word)) - bool(right.search(word)))}
+        return {
+            n * side
+            for n, (left, right) in pairs
+            if (side := bool(left.search(word)) - bool(right.search(word)))
+        }
 
 
 def _polarity_direction(lang: str, vectors: WordVectors) -> np.ndarray | None:

@@ -19,7 +19,7 @@ def default_pipeline(lang: str) -> str:
     if lang not in _TRAINED_ON_WEB | _TRAINED_ON_NEWS:
         raise FinpudsError(
             f'spaCy has no trained pipeline for the language "{lang}"; '
-            "set `pipeline` to the name or folder of one that tags parts of speech"
+            "set `tagger` to the name or folder of one that tags parts of speech"
         )
     return f"{lang}_core_{'web' if lang in _TRAINED_ON_WEB else 'news'}_md"
 

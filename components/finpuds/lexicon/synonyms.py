@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -20,10 +20,25 @@ _LMF_POS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "s": "ADJ", "r": "ADV"}
 
 @dataclass(frozen=True)
 class Synonyms:
-    """`of(lemma, pos)` gives the other lemmas of its synsets. A wordnet lists rare senses as well."""
+    """`synsets(lemma, pos)` gives the lemmas of each of its senses. A wordnet lists rare senses as well."""
 
-    of: Callable[[str, str], tuple[str, ...]]
+    synsets: Callable[[str, str], Sequence[Sequence[str]]]
     is_wordnet: bool
+
+    def of(self, lemma: str, pos: str) -> tuple[str, ...]:
+        others = (other for synset in self.synsets(lemma, pos) for other in synset)
+        return tuple(dict.fromkeys(other for other in others if other.lower() != lemma.lower()))
+
+
+def shipped_synonyms(lang: str) -> Path:
+    """Return the table of common synonyms that comes with the package."""
+    path = Path(__file__).with_name("data") / f"synonyms_{lang}.tsv"
+    if not path.is_file():
+        raise FinpudsError(
+            f'no synonyms are shipped for the language "{lang}"; '
+            'set `synonyms` to a table, a WN-LMF file or "wn:<lexicon>"'
+        )
+    return path
 
 
 def load_synonyms(source: str | Path) -> Synonyms:
@@ -55,20 +70,11 @@ def _index(path: Path, senses: Iterable[Sense], *, is_wordnet: bool) -> Synonyms
         members[synset, pos].append(lemma)
     groups: dict[tuple[str, str], list[list[str]]] = defaultdict(list)
     for (_, pos), lemmas in members.items():
-        if len(lemmas) > 1:
-            for lemma in lemmas:
-                groups[lemma.lower(), pos].append(lemmas)
-    if not groups:
+        for lemma in lemmas:
+            groups[lemma.lower(), pos].append(lemmas)
+    if all(len(lemmas) < 2 for lemmas in members.values()):
         raise input_error(path, None, "there are no synonyms in it")
-
-    def of(lemma: str, pos: str) -> tuple[str, ...]:
-        return _others(lemma, groups.get((lemma.lower(), pos), ()))
-
-    return Synonyms(of, is_wordnet)
-
-
-def _others(lemma: str, groups: Iterable[Iterable[str]]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(other for group in groups for other in group if other.lower() != lemma.lower()))
+    return Synonyms(lambda lemma, pos: groups.get((lemma.lower(), pos), ()), is_wordnet)
 
 
 def _table_senses(path: Path) -> Iterator[Sense]:
@@ -132,8 +138,9 @@ def _installed_wordnet(lexicon: str) -> Synonyms:
     except wn.Error:
         raise FinpudsError(f'wn has no lexicon "{lexicon}"; run: python -m wn download {lexicon}') from None
 
-    def of(lemma: str, pos: str) -> tuple[str, ...]:
-        synsets = (synset for synset in wordnet.synsets(lemma) if _LMF_POS.get(synset.pos) == pos)
-        return _others(lemma, (map(str, synset.lemmas()) for synset in synsets))
+    @cache
+    def synsets(lemma: str, pos: str) -> list[list[str]]:
+        found = (synset for synset in wordnet.synsets(lemma) if _LMF_POS.get(synset.pos) == pos)
+        return [list(map(str, synset.lemmas())) for synset in found]
 
-    return Synonyms(of, is_wordnet=True)
+    return Synonyms(synsets, is_wordnet=True)

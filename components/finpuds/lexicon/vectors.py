@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from spacy.vocab import Vocab
 
 DEFAULT_THRESHOLD = 0.7
-THRESHOLDS = {"conll17.da.wv": 0.8, "da_core_news_md": 0.72}
+THRESHOLDS = {"conll17.da.wv": 0.8, "da_core_news_md": 0.75}
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _PICKLE_MAGIC = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))

@@ -15,9 +15,14 @@ class WordLists:
         self.exist = path.is_file()
         lists = defaultdict(str, tomllib.loads(path.read_text(encoding="utf-8")) if self.exist else {})
         self.conjunction = lists["conjunction"]
+        self.negator = lists["negator"]
+        self.copulas = frozenset(lists["copulas"].split())
+        self.articles = frozenset(lists["articles"].split())
+        self.quantifiers = frozenset(lists["quantifiers"].split())
         self.negations = frozenset(lists["negations"].split())
         self.fixed = frozenset(lists["fixed"].split())
         self.governed = frozenset(lists["governed"].split())
+        self.phrases = frozenset(tuple(phrase.split("+")) for phrase in lists["phrases"].split())
         self.groups = re.compile("|".join(lists["groups"].split()) or "(?!)")
         self.negating_prefixes = tuple(lists["negating_prefixes"].split())
         self.negating_suffixes = tuple(lists["negating_suffixes"].split())
