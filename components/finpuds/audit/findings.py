@@ -69,3 +69,15 @@ class Findings:
     error_rate: float  # estimated share of sentences with a wrong label
     classes: tuple[str, ...]  # the axes of `confusion`
     confusion: np.ndarray  # (given, likely true) counts of words or texts: cleanlab's confident joint
+    fingerprints: dict[str, str]  # of each `Sentence.file`, by which `apply` knows it under any name
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """What a detector makes of the probabilities. Its issues are in no order, and have no lines yet."""
+
+    scores: np.ndarray  # per sentence, 0 to 1; higher is more suspicious
+    issues: list[Issue]
+    error_rate: float
+    classes: tuple[str, ...]
+    confusion: np.ndarray

@@ -1,0 +1,73 @@
+"""The commands that train and run a pipeline."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from finpuds.cli import options as o
+from finpuds.cli.display import print_scores
+
+
+def train(
+    source: o.Source,
+    lang: o.Lang,
+    out: o.OutFolder,
+    dev: Annotated[Path | None, Option(metavar="F", help="Dev data; by default a fifth of IN.")] = None,
+    config: o.Config = None,
+    policy: o.Policy = None,
+    encoder: o.Encoder = None,
+    seed: o.Seed = 0,
+    clean: o.Clean = False,
+    overrides: o.Overrides = None,
+    text_column: o.TextColumn = None,
+    label_column: o.LabelColumn = None,
+    gpu_id: o.GpuId = -1,
+    workers: o.Workers = None,
+    code: o.Code = None,
+) -> None:
+    """Train a text classifier or an entity recogniser."""
+    arguments = o.for_api(locals())
+    from finpuds import api
+
+    scores = api.train(**arguments)
+    print("On the dev data, which chose the checkpoint:")
+    print_scores(scores)
+    print(f"Saved the pipeline to {out / 'model-best'}")
+
+
+def evaluate(
+    model: o.Model,
+    source: o.Source,
+    json_path: Annotated[
+        Path | None, Option("--json", metavar="F", help="Also write the scores here.")
+    ] = None,
+    text_column: o.TextColumn = None,
+    label_column: o.LabelColumn = None,
+    overwrite: o.Overwrite = False,
+    gpu_id: o.GpuId = -1,
+    code: o.Code = None,
+) -> None:
+    """Score a pipeline on labelled data, class by class."""
+    arguments = o.for_api(locals())
+    from finpuds import api
+
+    print_scores(api.evaluate(**arguments))
+
+
+def predict(
+    model: o.Model,
+    source: o.Source,
+    out: o.OutFile,
+    text_column: o.TextColumn = None,
+    label_column: o.LabelColumn = None,
+    overwrite: o.Overwrite = False,
+    gpu_id: o.GpuId = -1,
+    code: o.Code = None,
+) -> None:
+    """Write each text's prediction and probabilities, beside any given label."""
+    arguments = o.for_api(locals())
+    from finpuds import api
+
+    api.predict(**arguments)
+    print(f"Wrote {out}")

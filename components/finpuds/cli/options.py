@@ -1,0 +1,56 @@
+"""The options that commands share. Their names are those of the API's arguments."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, BadParameter, Option
+
+Source = Annotated[Path, Argument(metavar="IN", help="A table, a token file or a DocBin.")]
+OutFile = Annotated[Path, Argument(metavar="OUT", help="The file to write; its extension says the format.")]
+Model = Annotated[Path, Argument(metavar="MODEL", help="A trained pipeline's folder or name.")]
+OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")]
+Lang = Annotated[str, Option("--lang", metavar="L", help="The language's code, such as da or en.")]
+Seed = Annotated[int, Option(min=0, max=2**31)]
+Config = Annotated[
+    str | None,
+    Option(
+        metavar="C",
+        help="A .cfg file, or frozen (the default), transformer, cnn or thorough (entities), vectors (categories).",
+    ),
+]
+Policy = Annotated[
+    str | None, Option(metavar="P", help="A .cfg file, or a shipped policy such as ner or light.")
+]
+Encoder = Annotated[str | None, Option(metavar="NAME", help="A Hugging Face model's name, or its folder.")]
+Clean = Annotated[
+    bool, Option("--clean", help="Lower-case; remove links, @mentions, hashtags and punctuation.")
+]
+Overrides = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, as in settings.epochs=5.")
+]
+TextColumn = Annotated[str | None, Option(metavar="NAME", help="The column with the text or tokens.")]
+LabelColumn = Annotated[str | None, Option(metavar="NAME", help="The column with the labels.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that finpuds did not write.")]
+GpuId = Annotated[int, Option("--gpu-id", "-g", help="The GPU to use, or -1 for the CPU.")]
+Workers = Annotated[int | None, Option(min=1, help="Jobs at once; by default one per core.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")]
+Code = Annotated[list[Path] | None, Option("--code", "-c", help="A Python file that registers functions.")]
+
+
+def for_api(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Turn a command's `locals()` into keyword arguments. What was not given is left to the API's default."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    if "overrides" in given:
+        given["overrides"] = dict(map(_setting, given["overrides"]))
+    return given
+
+
+def _setting(text: str) -> tuple[str, object]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise BadParameter(f'"{text}" must be KEY=VALUE', param_hint="--set")
+    with suppress(ValueError):
+        return key, json.loads(value)
+    return key, value

@@ -1,0 +1,1 @@
+"""Folds, a model per fold, and the out-of-sample probabilities that they give."""

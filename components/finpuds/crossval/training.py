@@ -1,0 +1,152 @@
+"""Training a model per fold, and putting their out-of-sample probabilities in input order."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from thinc.api import Config
+
+from finpuds import formats
+from finpuds.crossval.folds import Folds
+from finpuds.crossval.units import Units
+from finpuds.errors import FinpudsError
+from finpuds.formats.docbin import read_docbin
+from finpuds.pipeline.tags import MISSING, set_tags, tag_names
+from finpuds.runs.atomic import atomic
+from finpuds.runs.hashing import file_hash, fingerprint
+from finpuds.runs.jobs import Compute, run_jobs
+from finpuds.training.docs import bare, model_input, pieces
+from finpuds.training.fitting import blank_pipeline, config_fingerprint, encode_ahead, fit, sharing
+from finpuds.training.predicting import BATCH, predicting_pipe
+
+SUFFIX = ".fold.npz"
+
+
+@dataclass(frozen=True)
+class FoldJob:
+    """All that a fold's model is given. `texts` has no labels, and `labels` none that are hidden."""
+
+    config: Config
+    task: str
+    names: tuple[str, ...]
+    texts: Path
+    labels: np.ndarray  # a row each, with MISSING throughout the hidden ones
+    scored: np.ndarray  # whether each row is this fold's to score
+    compute: Compute
+    result: Path
+
+
+def out_of_sample(
+    units: Units, rounds: Sequence[Folds], config: Config, work: Path, compute: Compute
+) -> np.ndarray:
+    """Return `(rows, tags or labels)` probabilities, averaged over the rounds of folds.
+
+    Finished folds are kept in `work`, and reused while their data and config stay the same.
+    """
+    nlp = blank_pipeline(config, compute)
+    if units.has_entities and not hasattr(predicting_pipe(nlp, "entities")[1], "tags"):
+        raise FinpudsError(
+            'spaCy\'s "ner" gives no probabilities; use the factory "finpuds_ner" in the config'
+        )
+    texts = work / "texts.spacy"
+    formats.write(map(bare, units.docs), texts)
+    shared = [config_fingerprint(config), file_hash(texts), units.data.labels]
+    jobs = []
+    for number, folds in enumerate(rounds):
+        seeded = config.merge({"system": {"seed": config["system"]["seed"] + number}})
+        for fold in range(folds.count):
+            labels = units.given.astype("int16")
+            labels[np.repeat(folds.hidden(fold), units.lengths)] = MISSING
+            scored = np.repeat(folds.fold == fold, units.lengths)
+            name = fingerprint(shared, number, labels.tobytes().hex(), np.packbits(scored).tobytes().hex())
+            job = FoldJob(
+                seeded,
+                units.data.task,
+                units.data.labels,
+                texts,
+                labels,
+                scored,
+                compute,
+                work / f"{name}{SUFFIX}",
+            )
+            jobs.append(job)
+    if waiting := [job for job in jobs if _finished(job) is None]:
+        encode_ahead(nlp, (model_input(nlp, doc, not units.has_entities) for doc in units.docs), compute)
+        run_jobs(train_fold, waiting, "Training folds", compute, sharing(config))
+    width = len(tag_names(units.data.labels) if units.has_entities else units.data.labels)
+    probs = np.zeros((len(units.given), width), dtype="float32")
+    for job in jobs:
+        probs[job.scored] += _finished(job)
+    for stale in set(work.glob(f"*{SUFFIX}")) - {job.result for job in jobs}:
+        stale.unlink()
+    texts.unlink()
+    return probs / len(rounds)
+
+
+def _finished(job: FoldJob) -> np.ndarray | None:
+    try:
+        with np.load(job.result) as stored:
+            return np.asarray(stored["probs"])
+    except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
+        return None
+
+
+def train_fold(job: FoldJob) -> None:
+    """Train with no dev data, since a checkpoint chosen on the held-out fold would leak its labels."""
+    if (job.labels == MISSING).all():
+        raise FinpudsError("a fold has no labelled data left to train on; add more, or pass fewer --folds")
+    config = job.config.copy()
+    # A class can be absent from the training part, and must keep its column all the same.
+    for name, block in config["components"].items():
+        if block.get("factory") in ("finpuds_ner", "textcat", "textcat_multilabel"):
+            settings = config.setdefault("initialize", {}).setdefault("components", {}).setdefault(name, {})
+            settings["labels"] = list(job.names)
+    with tempfile.TemporaryDirectory(prefix="finpuds-") as scratch:
+        train = Path(scratch, "train.spacy")
+        formats.write(training_docs(job), train)
+        nlp = fit(config, train, None, replace(job.compute, scheduler=None), encoded=True)
+    window = config.interpolate()["corpora"]["train"].get("window", 128)
+    probs = np.concatenate(list(_held_out(nlp, job, window)))
+    with atomic(job.result) as out, out.open("wb") as file:
+        np.savez(file, probs=probs)
+
+
+def training_docs(job: FoldJob) -> Iterator[Doc]:
+    """Yield what the fold's model trains on. Hidden sentences stay as context, with their tags missing."""
+    row = 0
+    for doc in read_docbin(job.texts, Language().vocab):
+        size = len(doc) if job.task == "entities" else 1
+        labels, row = job.labels[row : row + size], row + size
+        if (labels == MISSING).all():
+            continue
+        if job.task == "entities":
+            set_tags(doc, labels, job.names)
+        else:
+            doc.cats = dict(zip(job.names, map(float, labels[0]), strict=True))
+        yield doc
+
+
+def _held_out(nlp: Language, job: FoldJob, window: int) -> Iterator[np.ndarray]:
+    docs = read_docbin(job.texts, nlp.vocab)
+    if job.task == "categories":
+        inputs = (model_input(nlp, doc, True) for doc, scored in zip(docs, job.scored, strict=True) if scored)
+        for doc in nlp.pipe(inputs, batch_size=BATCH):
+            yield np.array([[doc.cats[name] for name in job.names]], dtype="float32")
+    else:
+        for doc, scored in nlp.pipe(
+            _scored_pieces(docs, job.scored, window), as_tuples=True, batch_size=BATCH
+        ):
+            yield doc._.tag_probs[scored]
+
+
+def _scored_pieces(docs: Iterable[Doc], scored: np.ndarray, window: int) -> Iterator[tuple[Doc, np.ndarray]]:
+    row = 0
+    for piece in (piece for doc in docs for piece in pieces(doc, window)):
+        wanted, row = scored[row : row + len(piece)], row + len(piece)
+        if wanted.any():
+            yield piece, wanted

@@ -1,0 +1,1 @@
+"""Pretrained encoders, subword pooling and the feature cache."""

@@ -1,0 +1,72 @@
+"""The layers of the small heads that are trained on a frozen encoder's vectors."""
+
+from collections.abc import Callable
+from typing import Any
+
+from thinc.api import Model, glorot_uniform_init
+
+STANDARDISING_ROWS = 10_000
+
+
+def dense(nO: int | None = None, *, first: bool = False) -> Model:
+    """A linear layer. It multiplies with NumPy, which is three times as fast as Thinc's own on a CPU.
+
+    The `first` layer above a frozen encoder passes no gradient down, and standardises its input.
+    """
+
+    def forward(model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
+        W = model.get_param("W")
+        if first:
+            X = _standardised(model, X, is_train)
+
+        def backprop(dY: Any) -> Any:
+            model.inc_grad("b", dY.sum(axis=0))
+            model.inc_grad("W", dY.T @ X)
+            return X if first else dY @ W  # the encoder ignores its gradient, so any of that shape does
+
+        return X @ W.T + model.get_param("b"), backprop
+
+    def init(model: Model, X: Any = None, Y: Any = None) -> None:
+        if X is not None:
+            model.set_dim("nI", X.shape[1])
+        if Y is not None and not model.has_dim("nO"):
+            model.set_dim("nO", Y.shape[1])
+        shape = (model.get_dim("nO"), model.get_dim("nI"))
+        model.set_param("W", glorot_uniform_init(model.ops, shape) / 2)
+        model.set_param("b", model.ops.alloc1f(shape[0]))
+        model.set_param("moments", model.ops.alloc2f(2, shape[1]))
+
+    params: dict[str, Any] = {"W": None, "b": None, "moments": None}
+    return Model("dense", forward, init=init, dims={"nO": nO, "nI": None}, params=params, attrs={"rows": 0})
+
+
+def _standardised(model: Model, X: Any, is_train: bool) -> Any:
+    """Scale each column by the mean and spread of the first rows that were trained on."""
+    xp = model.ops.xp
+    moments = model.get_param("moments")
+    if is_train and model.attrs["rows"] < STANDARDISING_ROWS:
+        model.attrs["rows"] += len(X)
+        seen = xp.stack([X.mean(axis=0), (X * X).mean(axis=0)])
+        moments = moments + (seen - moments) * (len(X) / model.attrs["rows"])
+        model.set_param("moments", moments)
+    variance = xp.maximum(moments[1] - moments[0] ** 2, 0)
+    X = X - moments[0]
+    X *= 0.5 / xp.sqrt(variance + 0.05 * variance.mean() + 1e-6)
+    return X
+
+
+def relu() -> Model:
+    def forward(model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
+        active = X > 0
+        return X * active, lambda dY: dY * active
+
+    return Model("relu", forward)
+
+
+def probabilities(exclusive: bool) -> Model:
+    """Softmax or sigmoid. The gradient passes as it is, which makes spaCy's loss the cross-entropy."""
+
+    def forward(model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
+        return model.ops.softmax(X) if exclusive else model.ops.sigmoid(X), lambda dY: dY
+
+    return Model("probabilities", forward)

@@ -1,0 +1,1 @@
+"""The corpus reader, and training, evaluating and predicting from a config."""

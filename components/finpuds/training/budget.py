@@ -1,0 +1,63 @@
+"""What a streamed corpus hides from spaCy: its labels, and how many updates make an epoch."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import spacy
+from spacy.language import Language
+from thinc.api import warmup_linear
+
+from finpuds import formats
+from finpuds.errors import input_error
+from finpuds.training.corpus import given_path, labelled_pieces, stamp
+
+EVALUATIONS = 10
+
+
+@dataclass(frozen=True)
+class _Summary:
+    labels: tuple[str, ...]
+    words: int
+    sentences: int
+
+
+@lru_cache(maxsize=8)
+def _summary(file: tuple[Path, int, int]) -> _Summary:
+    dataset = formats.read(file[0], Language())
+    if dataset.task == "text":
+        raise input_error(file[0], None, "there are no labels to train on")
+    words = sentences = 0
+    for doc in labelled_pieces(dataset, formats.limits.DOCUMENT_WORDS):
+        words += len(doc)
+        sentences += 1 if doc.cats else len(formats.sentence_bounds(doc))
+    return _Summary(dataset.labels, words, sentences)
+
+
+@spacy.registry.readers("finpuds.labels.v1")
+def read_labels(path: Path | None) -> list[str]:
+    """Return all labels of a file. From a stream, spaCy takes only those of the first 100 examples."""
+    return list(_summary(stamp(given_path(path))).labels)
+
+
+@spacy.registry.misc("finpuds.steps.v1")
+def count_steps(
+    path: Path | None, epochs: float, batch: int, unit: Literal["words", "sentences"], minimum: int = 0
+) -> int:
+    """Return the updates that `epochs` passes over the original data take, whatever is added to it."""
+    summary = _summary(stamp(given_path(path)))
+    steps = max(epochs * getattr(summary, unit) / batch, minimum, 1)
+    return EVALUATIONS * math.ceil(steps / EVALUATIONS)
+
+
+@spacy.registry.misc("finpuds.share_of.v1")
+def share_of(steps: int, share: float) -> int:
+    return max(1, round(steps * share))
+
+
+@spacy.registry.schedules("finpuds.warmup_linear.v1")
+def warmup_then_decay(peak: float, warmup: float, steps: int) -> Any:
+    """Rise to `peak` over the share `warmup` of the steps, and fall to 0 over the rest."""
+    return warmup_linear(peak, share_of(steps, warmup), steps + 1)

@@ -1,0 +1,101 @@
+"""From a user's choices to a spaCy training config."""
+
+import configparser
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from catalogue import RegistryError
+from spacy.util import dot_to_object
+from thinc.api import Config, ConfigValidationError
+
+from finpuds import formats
+from finpuds.errors import FinpudsError
+from finpuds.runs.locations import find_config
+
+TEXT_FACTORIES = ("textcat", "textcat_multilabel")
+ENTITY_FACTORIES = ("finpuds_ner", "ner", "beam_ner")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train. `config` and `policy` are shipped names or paths; `overrides` has dotted keys."""
+
+    lang: str
+    config: str | Path | None = None
+    encoder: str | None = None
+    policy: str | Path | None = None
+    seed: int = 0
+    clean: bool = False
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+
+
+@contextmanager
+def config_errors(name: object) -> Iterator[None]:
+    """Report what spaCy finds wrong with a config as the user's to fix."""
+    try:
+        yield
+    except (ConfigValidationError, RegistryError, configparser.Error) as error:
+        raise FinpudsError(f"{name}: {str(error).strip()}") from None
+
+
+def load_config(recipe: Recipe, task: str, multilabel: bool = False) -> Config:
+    """Return the config for `task`, "entities" or "categories", with its variables still unresolved."""
+    path = find_config(recipe.config or "frozen", kind="config", folder=task)
+    with config_errors(path):
+        config = Config().from_str(formats.read_text(path), interpolate=False)
+        factories = TEXT_FACTORIES if task == "categories" else ENTITY_FACTORIES
+        if not any(block.get("factory") in factories for block in config.get("components", {}).values()):
+            raise FinpudsError(f"{path} has no component for {task}; it needs one of: {', '.join(factories)}")
+        config["nlp"]["lang"] = recipe.lang
+        config.setdefault("system", {})["seed"] = recipe.seed
+        if recipe.encoder is not None:
+            if "encoder" not in config.get("paths", {}):
+                raise FinpudsError(f"{path} uses no pretrained encoder, so --encoder does not apply")
+            folder = Path(recipe.encoder)
+            config["paths"]["encoder"] = str(folder.resolve()) if folder.is_dir() else recipe.encoder
+        if recipe.clean:
+            if task != "categories":
+                raise FinpudsError("--clean is for text categories; it would change the words of entities")
+            config["nlp"]["tokenizer"] = {"@tokenizers": "finpuds.CleaningTokenizer.v1"}
+        if recipe.policy is not None:
+            _use_policy(config["corpora"]["train"], recipe)
+        if multilabel:
+            _allow_several_labels(config["components"])
+        for key, value in recipe.overrides.items():
+            _override(config, key, value, path)
+        config.interpolate()
+    return config
+
+
+def _use_policy(reader: dict[str, Any], recipe: Recipe) -> None:
+    path = find_config(str(recipe.policy), kind="policy", folder="policies")
+    reader["augmenter"] = {
+        "@augmenters": "finpuds.policy.v1",
+        "name": str(path.resolve()) if path == Path(str(recipe.policy)) else str(recipe.policy),
+        "seed": 0 if reader.get("pool") else recipe.seed,  # one pool, encoded once, serves all seeds
+    }
+
+
+def _allow_several_labels(block: dict[str, Any]) -> None:
+    if block.get("factory") == "textcat":
+        block["factory"] = "textcat_multilabel"
+        block.pop("scorer", None)
+    if "exclusive_classes" in block:
+        block["exclusive_classes"] = False
+    for value in block.values():
+        if isinstance(value, dict):
+            _allow_several_labels(value)
+
+
+def _override(config: Config, key: str, value: object, path: Path) -> None:
+    section, _, name = key.rpartition(".")
+    try:
+        block = dot_to_object(config, section)
+    except KeyError:
+        block = None
+    if not isinstance(block, dict) or (section in ("paths", "settings") and name not in block):
+        raise FinpudsError(f'{path} has no "{key}" to set')
+    block[name] = value

@@ -1,0 +1,115 @@
+"""The corpus reader. Use it with `max_epochs = -1`, so that spaCy calls it anew in each epoch."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from finpuds import formats
+from finpuds.errors import FinpudsError
+from finpuds.training.docs import as_example, bare, has_tags, pieces
+
+Augmenter = Callable[[Language, Example], Iterable[Example]]
+
+SHUFFLE_BUFFER = 1024
+
+# spaCy makes one reader to initialise a pipeline and another to train it. They share their reading.
+_read: WeakKeyDictionary[Language, dict[tuple, list[Example]]] = WeakKeyDictionary()
+
+
+@spacy.registry.readers("finpuds.Corpus.v1")
+def create_corpus(
+    path: Path | None, window: int = 128, augmenter: Augmenter | None = None, pool: int = 0, seed: int = 0
+) -> "Corpus":
+    return Corpus(given_path(path), window=window, augmenter=augmenter, pool=pool, seed=seed)
+
+
+def given_path(path: Path | None) -> Path:
+    if path is None:
+        raise FinpudsError("the config has no data; pass --paths.train FILE --paths.dev FILE")
+    return Path(path)
+
+
+def stamp(path: Path) -> tuple[Path, int, int]:
+    """Return what changes when a file does."""
+    formats.limits.check_file(path)
+    return path.resolve(), path.stat().st_mtime_ns, path.stat().st_size
+
+
+def labelled_pieces(docs: Iterable[Doc], window: int) -> Iterator[Doc]:
+    """Yield the labelled texts whole, and the windows that have any entity tag."""
+    for doc in docs:
+        yield from [doc] if doc.cats else filter(has_tags, pieces(doc, window))
+
+
+class Corpus:
+    """Examples from any file that finpuds reads, with the given tokens, in a new order each epoch.
+
+    window: documents with entities are cut between sentences, into examples of at most this many words.
+    pool: 0 gives fresh copies in every epoch. Otherwise the copies of that many epochs are kept and used
+        in turn, so that a frozen encoder encodes each once. They do not depend on `seed`.
+    """
+
+    def __init__(self, path: Path, *, window: int, augmenter: Augmenter | None, pool: int, seed: int) -> None:
+        self.path = path
+        self.window = window
+        self.augmenter = augmenter
+        self.pool = pool
+        self.random = random.Random(seed)
+        self.epoch = -1
+        self._prepared = False
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        self.epoch += 1
+        if self.augmenter is not None and not self.pool:
+            sources = self._sources(nlp)
+            return self._mixed(self._copies(nlp, self.random.sample(sources, len(sources))))
+        epochs = self.fixed_epochs(nlp)
+        examples = epochs[self.epoch % len(epochs)]
+        return iter(self.random.sample(examples, len(examples)))
+
+    def fixed_epochs(self, nlp: Language) -> list[list[Example]]:
+        """Return the pool, or else the original examples as its one epoch."""
+        if self.augmenter is None or not self.pool:
+            return [self._kept(nlp, "originals", lambda: [as_example(nlp, doc) for doc in self._docs(nlp)])]
+        return [
+            self._kept(nlp, turn, lambda: list(self._copies(nlp, self._sources(nlp))))
+            for turn in range(self.pool)
+        ]
+
+    def _docs(self, nlp: Language) -> Iterator[Doc]:
+        return labelled_pieces(formats.read(self.path, nlp), self.window)
+
+    def _sources(self, nlp: Language) -> list[Example]:
+        """Return what the augmenter works on: the texts as they were written, before any cleaning."""
+        sources = self._kept(nlp, "sources", lambda: [Example(bare(doc), doc) for doc in self._docs(nlp)])
+        if not self._prepared and (prepare := getattr(self.augmenter, "prepare", None)):
+            prepare(nlp, [source.reference for source in sources])
+        self._prepared = True
+        return sources
+
+    def _kept(self, nlp: Language, name: object, make: Callable[[], list[Example]]) -> list[Example]:
+        kept, key = _read.setdefault(nlp, {}), (stamp(self.path), self.window, name)
+        if key not in kept:
+            kept[key] = make()
+        return kept[key]
+
+    def _copies(self, nlp: Language, sources: list[Example]) -> Iterator[Example]:
+        assert self.augmenter is not None
+        for source in sources:
+            for copy in self.augmenter(nlp, source):
+                yield copy if copy is source and not copy.reference.cats else as_example(nlp, copy.reference)
+
+    def _mixed(self, examples: Iterator[Example]) -> Iterator[Example]:
+        """Spread out the copies of one text, which would otherwise share a batch."""
+        waiting: list[Example] = []
+        for example in examples:
+            waiting.append(example)
+            if len(waiting) > SHUFFLE_BUFFER:
+                yield waiting.pop(self.random.randrange(len(waiting)))
+        yield from self.random.sample(waiting, len(waiting))
