@@ -34,13 +34,11 @@ def negate(
             return
         names = labels or infer_labels(cats)
         positive, negative = names["positive"], names["negative"]
-        if positive not in cats and negative not in cats:
+        if positive not in cats or negative not in cats:
             raise FinpudsError(f"negate's labels {names} are not among the data's: {', '.join(cats)}")
-        given = (cats.get(positive, 0) > 0.5) - (cats.get(negative, 0) > 0.5)
+        given = (cats[positive] > 0.5) - (cats[negative] > 0.5)
         if given and dice.random() < level and (edit := _negation(tokens, given, tagger)):
-            yield relabel(
-                edit, {**cats, positive: cats.get(negative, 0.0), negative: cats.get(positive, 0.0)}
-            )
+            yield relabel(edit, {**cats, positive: cats[negative], negative: cats[positive]})
 
     def study(texts: Sequence[Tokens]) -> None:
         tag_ahead((tokens for tokens in texts if len(tokens) <= _LONGEST), tagger, pos_only=True)

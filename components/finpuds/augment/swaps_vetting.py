@@ -12,8 +12,8 @@ from finpuds import lexicon
 from finpuds.augment.base import check_choice
 from finpuds.augment.casing import match_case
 from finpuds.augment.source import Source
-from finpuds.augment.tagging import get_tagger
-from finpuds.augment.tokens import Tokens, tag_ahead
+from finpuds.augment.tagging import Tags, get_tagger
+from finpuds.augment.tokens import Tokens
 from finpuds.lexicon.meaning import Meaning
 from finpuds.lexicon.neighbours import WordVectors
 from finpuds.lexicon.wordlists import word_lists
@@ -61,6 +61,27 @@ class Knowledge:
                 'there are no lists of negations, polarity or groups for "%s", so swaps cannot spare them',
                 lang,
             )
+
+    def calm(self, words: Sequence[str]) -> list[str]:
+        """Return the words with those that are shouted in lower case, since taggers take them for names."""
+        shortest = 1 if " ".join(words).isupper() else 4  # short ones are mostly abbreviations
+        return [
+            word.lower()
+            if word.isupper() and len(word) >= shortest and word.lower() in self.inflector.lemmas
+            else word
+            for word in words
+        ]
+
+    def read(self, sources: Sequence[Source]) -> list[Tags]:
+        """Return the tags of each text: the Doc's own where it has them, and else the tagger's."""
+        untagged = [source for source in sources if not all(map(source.has_tags, range(3)))]
+        tagged = dict(
+            zip(untagged, self.tag((self.calm(each.words), each.spaces) for each in untagged), strict=True)
+        )
+        return [
+            Tags(*(source.tags(n, None) if source.has_tags(n) else tagged[source][n] for n in range(3)))
+            for source in sources
+        ]
 
 
 knowledge = cache(Knowledge)
@@ -116,26 +137,29 @@ class Vetter:
 
     def _study_batch(self, texts: Sequence[Tokens]) -> None:
         known = knowledge(texts[0].lang, self._tagger)
-        tag_ahead(texts, self._tagger)
-        spots = [spot for tokens in texts for spot in self._spots(known, tokens.source)]
-        trials = [
-            (spot, swap)
-            for spot, lemmas in zip(spots, self._find(known, spots), strict=True)
-            for swap in islice(self._swaps(known, spot, lemmas), _TRIED)
+        sources = [tokens.source for tokens in texts]
+        spots = [
+            spot
+            for each in zip(sources, known.read(sources), strict=True)
+            for spot in self._spots(known, *each)
         ]
-        found: dict[Source, dict[int, list[Swap]]] = {tokens.source: {} for tokens in texts}
-        tagged = known.tag(_window(spot, swap) for spot, swap in trials)
-        for (spot, swap), tags in zip(trials, tagged, strict=True):
-            at = min(spot.i, _WINDOW)
-            inflected = known.inflector.exact and spot.pos != "PROPN"
-            if tags.pos[at] == spot.pos and _agree(spot.morph, tags.morphs[at], inflected):
-                found[spot.source].setdefault(spot.i, []).append(swap)
+        trials = [
+            (spot, lemma, forms)
+            for spot, lemmas in zip(spots, self._find(known, spots), strict=True)
+            for lemma, forms in islice(self._inflected(known, spot, lemmas), _TRIED)
+        ]
+        tagged = iter(known.tag(_window(known, spot, form) for spot, _, forms in trials for form in forms))
+        found: dict[Source, dict[int, list[Swap]]] = {source: {} for source in sources}
+        for spot, lemma, forms in trials:
+            fitting = [form for form in forms if _fits(known, spot, next(tagged))]
+            if len(fitting) == 1:  # of "children" and "childs", one is wrong
+                found[spot.source].setdefault(spot.i, []).append(Swap(fitting[0], lemma))
         self._known.update((_key(tokens), found[tokens.source]) for tokens in texts)
 
-    def _spots(self, known: Knowledge, source: Source) -> Iterator[Spot]:
+    def _spots(self, known: Knowledge, source: Source, reading: Tags) -> Iterator[Spot]:
         words = source.words
         original = Tokens(source, words, source.spaces, range(len(words)), [None] * len(words), {})
-        tags, morphs, lemmas = (source.tags(field, self._tagger) for field in range(3))
+        tags, morphs, lemmas = reading
         for i, (word, pos) in enumerate(zip(words, tags, strict=True)):
             if pos not in self._pos or len(word) < 2 or not original.is_word(i) or _is_attached(source, i):
                 continue
@@ -155,14 +179,21 @@ class Vetter:
             return False
         return not known.meaning.is_group(lemma.lower())
 
-    def _swaps(self, known: Knowledge, spot: Spot, lemmas: Iterable[str]) -> Iterator[Swap]:
-        before = spot.source.words[spot.i - 1].lower() if spot.i else ""
-        near = " ".join(spot.source.words[max(spot.i - _WINDOW, 0) : spot.i + _WINDOW + 1]).lower().split()
+    def _inflected(
+        self, known: Knowledge, spot: Spot, lemmas: Iterable[str]
+    ) -> Iterator[tuple[str, list[str]]]:
+        words = spot.source.words
+        near = {word.lower() for word in words[max(spot.i - _WINDOW, 0) : spot.i + _WINDOW + 1]}
+        by_sound = spot.i > 0 and words[spot.i - 1].lower() in known.lists.articles_by_sound
         for lemma in dict.fromkeys(lemmas):
-            for form in self._forms(known, spot.form, spot.lemma, spot.pos, lemma):
-                same_sound = (form[0].lower() in "aeiou") == (spot.form[0].lower() in "aeiou")
-                if form not in near and (same_sound or before not in known.lists.articles_by_sound):
-                    yield Swap(form, lemma)
+            forms = [
+                form
+                for form in self._forms(known, spot.form, spot.lemma, spot.pos, lemma)
+                if form.lower() not in near
+                and not (by_sound and _has_vowel_first(form) != _has_vowel_first(spot.form))
+            ]
+            if forms:
+                yield lemma, forms
 
     def _find_forms(self, known: Knowledge, form: str, lemma: str, pos: str, other: str) -> list[str]:
         if other.lower() == lemma.lower() or not other.replace("-", "").isalpha():
@@ -226,16 +257,26 @@ def _is_bound(known: Knowledge, spot: Spot, tags: Sequence[str]) -> bool:
     return not (is_owned or words[spot.i - 1] == "," or tags[spot.i - 1] in _BEFORE_A_FREE_NOUN)
 
 
-def _window(spot: Spot, swap: Swap) -> tuple[list[str], list[str]]:
+def _has_vowel_first(word: str) -> bool:
+    return word[0].lower() in "aeiou"
+
+
+def _window(known: Knowledge, spot: Spot, form: str) -> tuple[list[str], list[str]]:
     start, end = max(spot.i - _WINDOW, 0), spot.i + _WINDOW + 1
-    words = spot.source.words[start:end]
-    words[spot.i - start] = match_case(swap.form, spot.source.words[spot.i])
+    words = known.calm(spot.source.words[start:end])
+    # With a capital, "Fine" is tagged as a name.
+    words[spot.i - start] = form if known.inflector.exact else match_case(form, words[spot.i - start])
     return words, spot.source.spaces[start:end]
 
 
-@cache
-def _agree(old: str, new: str, inflected: bool) -> bool:
-    """Compare two readings. A form that is known to be `inflected` alike must only not contradict."""
-    first, second = Morphology.feats_to_dict(old), Morphology.feats_to_dict(new)
-    features = [name for name in _AGREEING if not inflected or (name in first and name in second)]
-    return all(first.get(name) == second.get(name) for name in features)
+def _fits(known: Knowledge, spot: Spot, window: Tags) -> bool:
+    """Say whether the tagger reads the new word as it read the old one."""
+    at = min(spot.i, _WINDOW)
+    if window.pos[at] != spot.pos:
+        return False
+    if (
+        known.inflector.exact and spot.pos != "PROPN"
+    ):  # the table knows better: the tagger has "vognene" as neuter
+        return True
+    old, new = Morphology.feats_to_dict(spot.morph), Morphology.feats_to_dict(window.morphs[at])
+    return all(old.get(name) == new.get(name) for name in _AGREEING)

@@ -7,6 +7,7 @@ from functools import cache
 Paradigm = dict[str, str]  # slot -> form
 
 _LONGEST_HEAD = 30
+_INVARIABLE = ("ende", "moderne", "ægte", "stille", "bange", "ringe")
 
 
 class Inflector:
@@ -50,7 +51,7 @@ class DanishInflector(Inflector):
     def lemma(self, form: str, pos: str, guess: str = "") -> str | None:
         if pos not in ("NOUN", "ADJ", "VERB"):
             return form
-        options = (guess, self.lemmas.get(form, ""), form, form[:-1])
+        options = (guess, self.lemmas.get(form, ""), form, form[:-1], form[:-2])
         return next((lemma for lemma in options if form in self.paradigm(lemma, pos).values()), None)
 
     def like(self, form: str, lemma: str, other: str, pos: str) -> list[str]:
@@ -105,6 +106,10 @@ class DanishInflector(Inflector):
     def _adjective(self, lemma: str) -> Paradigm:
         if lemma == "lille":
             return {"common": lemma}
+        if self.lemmas.get(lemma) != lemma and lemma not in self._forms:  # "godt" is listed under "godte"
+            return {}
+        if lemma.endswith("e") and not lemma.endswith(_INVARIABLE):  # "gode" is a lemma, but of a noun
+            return {}
         if lemma.endswith("e"):
             return dict.fromkeys(("common", "neuter", "plural"), lemma)
         unchanged = lemma.endswith(("t", "sk", "ed", "a", "u", "y", "s"))
