@@ -1,14 +1,17 @@
 """The one function that applies edits. It leaves out any edit that would damage an annotation."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 
 from finpuds.augment import source as columns
 from finpuds.augment.edits import CUT, DELETE, INSERT, RENAME, REPLACE, RESPELL, SWAP, Edit
-from finpuds.augment.splitting import Splitter, get_splitter
+from finpuds.augment.splitting import get_splitter
 from finpuds.augment.tokens import Note, Tokens
 
 _RESPELT = Note(RESPELL)
+_PIECE = Note(RESPELL, extra=True)
+_AHEAD = 512
 _POSITION = itemgetter(0, 1)
 
 Made = list[tuple[Edit, int, int]]  # each edit that was made, and the new tokens that it wrote or touched
@@ -25,45 +28,62 @@ def apply_edits(tokens: Tokens, edits: Iterable[Edit]) -> Tokens:
         edited, made = _splice(tokens, proposed)
         if not made:
             break
-        if tokens.source.doc is None:
-            return edited
-        refused, splits = _check_boundaries(tokens, edited, made, get_splitter(tokens.source.nlp.tokenizer))
-        if not refused:
-            return _split(edited, splits) if splits else edited
-        proposed = [edit for n, (edit, _, _) in enumerate(made) if n not in refused]
+        refused, splits = _check_boundaries(tokens, edited, made)
+        if refused or len(made) < len(proposed):
+            kept = [edit for n, (edit, _, _) in enumerate(made) if n not in refused]
+            lost = Counter(edit.group for edit in proposed) - Counter(edit.group for edit in kept)
+            proposed = [edit for edit in kept if not (edit.group and edit.group in lost)]
+            if len(proposed) < len(made):
+                continue
+        return _split(edited, splits) if splits else edited
     return tokens
 
 
 def _splice(old: Tokens, edits: list[Edit]) -> tuple[Tokens, Made]:
-    # Most edits put one word for one, so they are written into a copy, and the tokens are never shifted.
+    # Most edits put one word for one. They are written into a copy, which shares spaces and origins.
     new = Tokens(old.source, old.words[:], old.spaces, old.origins, old.notes[:], old.cats)
     words, notes, size = new.words, new.notes, len(old.words)
     made: Made = []
     done = shift = 0
+    loaded = size
     for edit in edits:
-        start, end, kind, text, _, _, cats = edit
+        start, end, kind, text, _, _, cats, _ = edit
         if not 0 <= start <= end <= size or (start == end and kind is not INSERT):
             raise IndexError(f"{edit} lies outside the {size} tokens of the text")
         if start < done:
             continue
+        if loaded < size and loaded <= end:
+            loaded = _load(new, old, loaded, end + _AHEAD)
         at = start + shift
         if kind is RESPELL and end - start == 1 and text.isalpha():
             if text == words[at]:
                 continue
             words[at], notes[at] = text, notes[at] or _RESPELT
             made.append((edit, at, at + 1))
-        elif _is_safe(old, edit, len(words)):
+        elif _is_safe(old, edit, size + shift):
             if new.spaces is old.spaces:
-                new.spaces, new.origins = old.spaces[:], list(old.origins)
+                # Shifting all the rest of a long text for each edit would take quadratic time.
+                loaded = min(end + _AHEAD, size)
+                del words[loaded:], notes[loaded:]
+                new.spaces, new.origins = old.spaces[:loaded], list(old.origins[:loaded])
             _CHANGES[kind](new, at, end + shift, edit)
-            shift = len(words) - size
+            shift = len(words) - loaded
             made.append((edit, at, end + shift))
         else:
             continue
         done = end
         if cats is not None:
             new.cats = cats
+    if loaded < size:
+        _load(new, old, loaded, size)
     return new, made
+
+
+def _load(new: Tokens, old: Tokens, start: int, end: int) -> int:
+    """Append more of the old tokens to the new, and return how many have now been taken."""
+    last, part = len(new.words), slice(start, end)
+    _put(new, last, last, old.words[part], old.spaces[part], old.origins[part], old.notes[part])
+    return min(end, len(old.words))
 
 
 def _is_safe(tokens: Tokens, edit: Edit, left: int) -> bool:
@@ -78,12 +98,14 @@ def _is_safe(tokens: Tokens, edit: Edit, left: int) -> bool:
         differ = tokens.words[start] != tokens.words[end - 1]
         free = not tokens.cover(start) and not tokens.cover(end - 1)
         return differ and free and _in_one_sentence(tokens, start, end)
-    if not text.strip() or text == tokens.text_of(start, end):
+    if not text.strip():
         return False
     if end - start == 1:
-        return True
-    iob = tokens.source.array[:, columns.ENT_IOB]
-    states = {(tokens.cover(i), not iob[tokens.origins[i]]) for i in range(start, end)}
+        return text != tokens.words[start]
+    if text == tokens.text_of(start, end):
+        return False
+    item = tokens.source.array.item
+    states = {(tokens.cover(i), not item(tokens.origins[i], columns.ENT_IOB)) for i in range(start, end)}
     return len(states) == 1 and _in_one_sentence(tokens, start, end)
 
 
@@ -100,7 +122,13 @@ def _in_one_sentence(tokens: Tokens, start: int, end: int) -> bool:
 
 
 def _put(
-    new: Tokens, start: int, end: int, words: list[str], spaces: list[str], origins: list[int], notes: list
+    new: Tokens,
+    start: int,
+    end: int,
+    words: list[str],
+    spaces: list[str],
+    origins: Sequence[int],
+    notes: Sequence[Note | None],
 ) -> None:
     assert isinstance(new.origins, list)
     new.words[start:end], new.spaces[start:end] = words, spaces
@@ -141,44 +169,47 @@ def _insert(new: Tokens, at: int, _: int, edit: Edit) -> None:
 
 
 def _swap(new: Tokens, start: int, end: int, _: Edit) -> None:
-    for values in (new.words, new.origins, new.notes):
-        assert isinstance(values, list)
-        values[start], values[end - 1] = values[end - 1], values[start]
+    words, origins, notes, last = new.words, new.origins, new.notes, end - 1
+    assert isinstance(origins, list)
+    words[start], words[last] = words[last], words[start]
+    origins[start], origins[last] = origins[last], origins[start]
+    notes[start], notes[last] = notes[last], notes[start]
 
 
 def _rewrite(new: Tokens, start: int, end: int, edit: Edit) -> None:
     words = edit.text.split()
     spaces = [" "] * (len(words) - 1) + [new.spaces[end - 1]]
     if len(words) == end - start:
-        hosts = list(range(start, end))
+        origins, notes = new.origins[start:end], [_noted(note, edit) for note in new.notes[start:end]]
     else:
-        hosts = [_root(new, start, end)] * len(words)
-    lemma = edit.lemma if len(words) == 1 else ""
-    notes = []
-    for n, host in enumerate(hosts):
-        note = new.notes[host] or _RESPELT
-        if edit.kind is not RESPELL:
-            # What was inserted or renamed stays so: the source's labels must not come back to it.
-            note = Note(
-                note.kind if note.kind in (INSERT, RENAME) else edit.kind, note.extra, lemma, note.pos
-            )
-        notes.append(_extra(note) if n and host == hosts[0] else note)
-    _put(new, start, end, words, spaces, [new.origins[host] for host in hosts], notes)
+        host = start if end - start == 1 else _root(new, start, end)
+        note = _noted(new.notes[host], edit)
+        origins, notes = [new.origins[host]] * len(words), [note] + [_extra(note)] * (len(words) - 1)
+    _put(new, start, end, words, spaces, origins, notes)
+
+
+def _noted(note: Note | None, edit: Edit) -> Note:
+    if edit.kind is RESPELL:
+        return note or _RESPELT
+    lemma = "" if " " in edit.text else edit.lemma
+    if note is None:
+        return Note(edit.kind, False, lemma)
+    # What was inserted or renamed stays so: the source's labels must not come back to it.
+    return Note(note.kind if note.kind in (INSERT, RENAME) else edit.kind, note.extra, lemma, note.pos)
 
 
 def _root(tokens: Tokens, start: int, end: int) -> int:
     """Return the token in the stretch that the parse attaches to the rest, or else the first."""
-    if end - start > 1:
-        origins = tokens.origins[start:end]
-        heads = tokens.source.array[:, columns.HEAD].view("int64")
-        for i, origin in enumerate(origins, start):
-            if not heads[origin] or origin + heads[origin] not in origins:
-                return i
+    origins, item = tokens.origins[start:end], tokens.source.array.item
+    for i, origin in enumerate(origins, start):
+        offset = item(origin, columns.HEAD)
+        if not offset or (origin + offset) % 2**64 not in origins:  # the array is unsigned
+            return i
     return start
 
 
-def _extra(note: Note | None) -> Note:
-    return Note(note.kind if note else RESPELL, True, "", note.pos if note else "")
+def _extra(note: Note) -> Note:
+    return _PIECE if note is _RESPELT else Note(note.kind, True, "", note.pos)
 
 
 _CHANGES = {
@@ -192,21 +223,22 @@ _CHANGES = {
 }
 
 
-def _check_boundaries(
-    old: Tokens, new: Tokens, made: Made, splitter: Splitter
-) -> tuple[set[int], dict[int, list[str]]]:
+def _check_boundaries(old: Tokens, new: Tokens, made: Made) -> tuple[set[int], dict[int, list[str]]]:
     """Compare the edited places with the tokenizer's reading of them.
 
     Return the numbers of the edits to take back, and the tokens that it splits further.
     """
     refused: set[int] = set()
     splits: dict[int, list[str]] = {}
+    if new.source.doc is None:
+        return refused, splits
+    splitter = get_splitter(new.source.nlp.tokenizer)
     words, spaces = new.words, new.spaces
     for n, (edit, start, end) in enumerate(made):
-        apart = not start or spaces[start - 1]
-        if start == end and (apart or start == len(words)):
-            continue
-        if apart and end - start == 1 and spaces[start] and splitter.is_plain(words[start]):
+        if not start or spaces[start - 1]:
+            if start == end or ("" not in spaces[start:end] and splitter.are_plain(words[start:end])):
+                continue
+        elif start == len(words):
             continue
         finer = splitter.compare(words, spaces, start, end)
         if finer == {}:
@@ -225,7 +257,7 @@ def _check_boundaries(
 def _split(new: Tokens, splits: dict[int, list[str]]) -> Tokens:
     new.spaces, new.origins = new.spaces[:], list(new.origins)
     for i, pieces in sorted(splits.items(), reverse=True):
-        more, note = len(pieces) - 1, new.notes[i]
-        notes = [note or _RESPELT] + [_extra(note)] * more
+        more, note = len(pieces) - 1, new.notes[i] or _RESPELT
+        notes = [note] + [_extra(note)] * more
         _put(new, i, i + 1, pieces, [""] * more + [new.spaces[i]], [new.origins[i]] * len(pieces), notes)
     return new

@@ -2,10 +2,12 @@
 
 import math
 import random
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import TypeVar
 
+import numpy
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
@@ -22,6 +24,8 @@ Choice = TypeVar("Choice")
 
 class Dice(random.Random):
     """The only source of chance that an augmenter may use."""
+
+    owed = 0  # hits that could not be used where they fell; they are part of the stream's state
 
     def pick(self, choices: Sequence[Choice]) -> Choice:
         """Return one of the choices, like `choice` and in a third of the time."""
@@ -41,6 +45,14 @@ class Dice(random.Random):
                 at = hit + 1 + log(1.0 - draw()) / scale
         return found
 
+    def gaps(self, level: float) -> Iterator[int]:
+        """Return an endless stream of the numbers of misses between hits, for drawing across many texts."""
+        if not 0 < level < 1:
+            return repeat(0 if level else sys.maxsize)
+        generator = numpy.random.default_rng(self.getrandbits(64))
+        sizes = chain((16, 256), repeat(4096))
+        return chain.from_iterable((generator.geometric(level, size) - 1).tolist() for size in sizes)
+
     def shuffled_hits(self, n: int, level: float) -> list[int]:
         """Return `hits` in random order, so that a `limit` does not favour the start of the text."""
         found = self.hits(n, level)
@@ -57,8 +69,8 @@ class Augmenter:
 
     def __init__(self, name: str, seed: int, steps: Sequence["Augmenter"] = ()) -> None:
         self.seed, self.steps = seed, steps
-        self.studies = any(step.studies for step in steps)  # whether `study` is of any use
-        self.identity = f"{name}:{seed}({','.join(step.identity for step in steps)})"
+        self.studies: bool = any(step.studies for step in steps)  # whether `study` is of any use
+        self.identity: str = f"{name}:{seed}({','.join(step.identity for step in steps)})"
         self.dice = Dice(self.identity)
 
     def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
@@ -70,7 +82,7 @@ class Augmenter:
 
     def reseed(self, seed: int) -> None:
         """Start a new stream, for this augmenter and all its steps."""
-        self.dice.seed(f"{seed}/{self.identity}")
+        self.dice = Dice(f"{seed}/{self.identity}")
 
     def prepare(self, nlp: Language, docs: Iterable[Doc]) -> None:
         """Show the training corpus in advance. This is optional: it tags in batches and fills pools early."""

@@ -35,7 +35,7 @@ def case(
     pos: list[str] | None = None,
     tagger: str | None = None,
 ) -> Augmenter:
-    """Change the case of words, or of those with a part of speech in `pos`. `level` is the chance for each."""
+    """Change the case of words, or of those with a part of speech in `pos`."""
     check_choice("style", style, _STYLES)
     check_pos(pos)
     recase = _STYLES[style]

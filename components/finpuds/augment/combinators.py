@@ -2,7 +2,8 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
 from spacy.language import Language
@@ -96,6 +97,13 @@ class Sometimes(Augmenter):
         check_level(level)
         self.level = level
 
+    def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
+        """Decide first, so that an example that is passed over is never read."""
+        if self.dice.random() >= self.level:
+            return iter((example,))
+        tokens = Tokens.from_doc(nlp, example.reference, example)
+        return map(to_example, self.steps[0].variants(tokens, self.dice))
+
     def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
         return self.steps[0].variants(tokens, dice) if dice.random() < self.level else [tokens]
 
@@ -140,7 +148,7 @@ class Balance(Augmenter):
 
 
 class Foreign(Augmenter):
-    """An augmenter in spaCy's form. It draws on the global `random`, which is seeded for it and then restored."""
+    """An augmenter in spaCy's form. The global `random` is seeded for it, and then restored."""
 
     def __init__(self, augmenter: SpacyAugmenter) -> None:
         super().__init__("foreign", 0)
@@ -162,7 +170,7 @@ class Foreign(Augmenter):
             # spaCy's augmenters drop user_data. What is not tied to a token is still true.
             for key, value in example.reference.user_data.items():
                 if isinstance(key, str) and key != "finpuds.tokens":
-                    result.reference.user_data.setdefault(key, value)
+                    result.reference.user_data.setdefault(key, deepcopy(value))
             found.append(Tokens.from_doc(nlp, result.reference, result))
         return found
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sized
 from difflib import SequenceMatcher
 from functools import partial
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import add
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 from finpuds.augment.combinators import SpacyAugmenter, adapt
 from finpuds.augment.rebuild import to_doc
 from finpuds.augment.tokens import Tokens
+from finpuds.augment.typos import Typist
 from finpuds.errors import FinpudsError
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Change(NamedTuple):
 
 
 def augment_docs(docs: Iterable[Doc], nlp: Language, augmenter: SpacyAugmenter) -> Iterator[Doc]:
-    """Yield each Doc and then its distinct copies. The augmenter sees a list whole, and a stream in batches."""
+    """Yield each Doc and then its distinct copies. A list is studied whole, and a stream in batches."""
     for doc, copies in _augment(docs, partial(Tokens.from_doc, nlp), augmenter):
         yield doc
         yield from map(to_doc, copies.values())
@@ -48,9 +49,10 @@ def augment_texts(texts: Iterable[str], nlp: Language, augmenter: SpacyAugmenter
     """Yield each text and then its distinct copies. No Doc is made, unless a step needs one."""
     if isinstance(texts, str):
         raise FinpudsError("texts is one string; give a list of strings")
-    for text, copies in _augment(texts, partial(Tokens.from_text, nlp), augmenter):
-        yield text
-        yield from copies
+    if isinstance(augmenter, Typist):
+        return augmenter.rewrite(nlp, texts)
+    results = _augment(texts, partial(Tokens.from_text, nlp), augmenter)
+    return chain.from_iterable((text, *copies) for text, copies in results)
 
 
 def augment_frame(
@@ -111,10 +113,8 @@ def _augment(
     """Yield each item with its copies, by their text."""
     augmenter = adapt(function)
     variants, dice = augmenter.variants, augmenter.dice
-    if augmenter.studies:
-        size = None if isinstance(items, Sized) else batch
-    else:
-        size = 64  # with nothing to learn in advance, holding many views only feeds the garbage collector
+    # Holding many views only feeds the garbage collector, unless there is something to learn from them.
+    size = 16 if not augmenter.studies else None if isinstance(items, Sized) else batch
     stream = iter(items)
     while some := list(islice(stream, size)):
         texts = list(map(view, some))

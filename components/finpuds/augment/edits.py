@@ -1,10 +1,10 @@
 """What an augmenter may propose. Positions are indices into the `Tokens` that it was given."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     RESPELL = auto()
     REPLACE = auto()
     RENAME = auto()
@@ -28,6 +28,7 @@ class Edit(NamedTuple):
     lemma: str = ""
     pos: str = ""
     cats: dict[str, float] | None = None
+    group: str = ""
 
 
 def respell(i: int, text: str, *, end: int | None = None) -> Edit:
@@ -63,6 +64,11 @@ def cut(start: int, end: int) -> Edit:
 def swap(i: int, j: int) -> Edit:
     """Let two tokens of one sentence change places, each with its annotation."""
     return Edit(min(i, j), max(i, j) + 1, SWAP)
+
+
+def together(edit: Edit, group: str) -> Edit:
+    """Return `edit` so that it is made only if all the edits of that group can be."""
+    return Edit._make((*edit[:-1], group))
 
 
 def relabel(edit: Edit, cats: dict[str, float]) -> Edit:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from spacy.util import registry
 
 from finpuds.augment.base import Augmenter, Dice, Editor, check_choice
-from finpuds.augment.edits import Edit, rename, replace
+from finpuds.augment.edits import Edit, rename, replace, together
 from finpuds.augment.mentions import PERSON_LABELS, Mention, find_mentions, tag_possible_genitives
 from finpuds.augment.names import GENERATED_LABELS, find_locale, generate_name
 from finpuds.augment.tables import load_list
@@ -107,27 +107,30 @@ class _Replacer:
 
     def __call__(self, tokens: Tokens, dice: Dice) -> Iterator[Edit]:
         mentions = find_mentions(tokens, self.labels, self.tagger)
+        if not mentions:
+            return
         self._learn(tokens, mentions)
         taken = {mention.name.lower() for mention in mentions}
-        decided: dict[tuple[str, str], str | None] = {}
+        decided: dict[tuple[str, str], tuple[str | None, str]] = {}  # the new name, and whose it is
         # Full names go first, so that "Møller" can follow "Søren Møller".
         for mention in sorted(mentions, key=lambda mention: " " not in mention.name):
-            key = (mention.label, mention.name.lower())
+            label, name = key = mention.label, mention.name.lower()
             if key not in decided:
-                decided[key] = new = (
-                    self._draw(mention, tokens, taken, dice) if dice.random() < self.level else None
-                )
-                if mention.label in PERSON_LABELS and " " in mention.name:
+                new = self._draw(mention, tokens, taken, dice) if dice.random() < self.level else None
+                decided[key] = new, name
+                if label in PERSON_LABELS and " " in name:
                     for part in (0, -1):
-                        decided.setdefault((mention.label, key[1].split()[part]), new and new.split()[part])
-            if new := decided[key]:
-                yield rename(
-                    mention.start, mention.end, _cased(mention.inflect(new, tokens.lang), mention, tokens)
-                )
+                        decided.setdefault((label, name.split()[part]), (new and new.split()[part], name))
+            new, owner = decided[key]
+            if new:
+                text = _cased(mention.inflect(new, tokens.lang), mention, tokens)
+                yield together(rename(mention.start, mention.end, text), owner)
 
     def _learn(self, tokens: Tokens, mentions: list[Mention]) -> None:
         """Add to the corpus's names, as they pass, those that no earlier step has touched."""
         for start, end, label, name, genitive in mentions:
+            if label in self.given or label in self.generated:
+                continue
             if (label, name) not in self._is_seen and not genitive and not any(tokens.notes[start:end]):
                 self._is_seen.add((label, name))
                 self.seen.setdefault(label, []).append(name)
@@ -154,5 +157,6 @@ def _cased(name: str, mention: Mention, tokens: Tokens) -> str:
     """Follow text in lower case and headlines in capitals, but not an abbreviation such as "EU"."""
     if mention.name.islower():
         return name.lower()
-    around = " ".join(tokens.words[max(mention.start - 2, 0) : mention.end + 2])
-    return name.upper() if mention.name.isupper() and around.isupper() else name
+    around = tokens.words[max(mention.start - 2, 0) : mention.end + 2]
+    is_headline = mention.name.isupper() and " ".join(around).isupper()
+    return name.upper() if is_headline else name

@@ -2,6 +2,7 @@
 
 import configparser
 from collections.abc import Mapping
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from finpuds.augment.base import Augmenter
 from finpuds.augment.combinators import adapt, with_copies
 from finpuds.errors import FinpudsError, input_error
 from finpuds.runs.locations import find_config
+
+_loading: ContextVar[tuple[Path, ...]] = ContextVar("loading", default=())
 
 
 @registry.augmenters("finpuds.policy.v1")
@@ -37,9 +40,12 @@ def load_policy(
 ) -> Augmenter:
     """Return a policy's augmenter, with all its steps drawing on `seed`.
 
-    `copies` is the number of copies of each text in all. `overrides` has dotted keys, such as `vars.threshold`.
+    `copies` is the number for each text in all. `overrides` has dotted keys, as in `vars.threshold`.
     """
     path = find_config(name_or_path, kind="policy", folder="policies")
+    if path.resolve() in _loading.get():
+        raise FinpudsError("the policy includes itself")
+    outer = _loading.set((*_loading.get(), path.resolve()))
     try:
         augmenter = adapt(registry.resolve({"augmenter": _read(path, dict(overrides or {}))})["augmenter"])
     except UnicodeDecodeError:
@@ -48,6 +54,8 @@ def load_policy(
         raise input_error(path, None, _describe(error)) from None
     except (FinpudsError, RegistryError, configparser.Error) as error:
         raise input_error(path, None, " ".join(str(error).split())) from None
+    finally:
+        _loading.reset(outer)
     if copies is not None:
         augmenter = with_copies(augmenter, copies)
     augmenter.reseed(seed)
@@ -58,9 +66,7 @@ def _read(path: Path, overrides: dict[str, Any]) -> Any:
     text = path.read_text(encoding="utf-8-sig")
     config = Config().from_str(text, interpolate=False)
     if "@augmenters" not in config.get("augmenter", {}):
-        raise FinpudsError(
-            'a policy needs an [augmenter] section with a line like @augmenters = "finpuds.chain.v1"'
-        )
+        raise FinpudsError('a policy needs an [augmenter] section with a line such as @augmenters = "..."')
     for key in overrides:
         section, _, name = key.partition(".")
         if section != "augmenter" and name not in config.get(section, {}):

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy
 from spacy import attrs
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, MorphAnalysis, Span, SpanGroup
 from spacy.training import Example
 
 from finpuds.augment import source as at
@@ -17,6 +19,10 @@ from finpuds.augment.tokens import Note, Tokens
 
 _NOT_A_START = 2**64 - 1  # -1, as to_array gives it
 _SCALARS = frozenset({str, int, float, bool, type(None)})
+_INPUT_COLUMNS = COLUMNS[: at.SENT_START + 1]  # models read NORM, and a reader may have marked sentences
+_LOADED_COLUMNS = [column for column in range(len(COLUMNS)) if column not in (at.ORTH, at.MORPH, at.SPACY)]
+
+_load: Any = Doc.from_array  # spaCy's stubs ask for an array of 32-bit integers, where it needs 64
 
 Changes = list[tuple[int, Note]]
 
@@ -24,89 +30,97 @@ Changes = list[tuple[int, Note]]
 def to_doc(tokens: Tokens) -> Doc:
     """Return the Doc for these tokens: the source's own if nothing was edited, and else a new one."""
     old = tokens.source.doc
-    if old is not None and tokens.words is tokens.source.words:
+    if old is None:
+        doc = Doc(tokens.source.nlp.vocab, tokens.words, list(map(bool, tokens.spaces)))
+        doc.cats = dict(tokens.cats)
+    elif tokens.words is tokens.source.words:
         return old
-    doc = _bare_doc(tokens, old)
-    doc.cats = dict(tokens.cats)
-    if old is not None:
-        _carry_columns(tokens, doc)
-        if old.spans.data:
-            _carry_spans(tokens, old, doc)
-        if old.user_data:
-            doc.user_data = _carry_user_data(tokens, old, doc)
+    else:
+        _fill_reference(doc := Doc.__new__(Doc), old, tokens, _changes(tokens))
     return doc
 
 
 def to_example(tokens: Tokens) -> Example:
-    """Return the Example for these tokens. Its input is tokenised anew only if the source's was not given."""
+    """Return the Example for these tokens. Its input has the gold tokens if the source's had them."""
     source = tokens.source
     old = source.example
-    if old is not None and tokens.words is source.words:
-        return old
-    reference = to_doc(tokens)
     if old is None:
-        return Example(_bare_doc(tokens, None), reference)
-    predicted = old.predicted
-    if [token.text for token in predicted] != source.words:
-        return Example(source.nlp.make_doc(tokens.text), reference)
-    doc = _bare_doc(tokens, predicted)
-    # Models read NORM, which the tokenizer's exceptions set, and a reader may have marked sentences.
-    array = _gather(predicted.to_array(COLUMNS[:2]), tokens, _changes(tokens))
-    doc.from_array(COLUMNS[:2], array)
-    if predicted.user_data:
-        doc.user_data = _carry_user_data(tokens, predicted, doc)
-    return Example(doc, reference)
-
-
-def _bare_doc(tokens: Tokens, like: Doc | None) -> Doc:
-    spaces: Any = tokens.spaces  # Doc only asks whether each is true
-    doc = Doc(tokens.source.nlp.vocab if like is None else like.vocab, tokens.words, spaces)
-    if like is not None:
-        doc.has_unknown_spaces = like.has_unknown_spaces
-    return doc
+        return Example(Doc(source.nlp.vocab, tokens.words, list(map(bool, tokens.spaces))), to_doc(tokens))
+    if tokens.words is source.words:
+        return old
+    inputs = old.predicted.to_array(_INPUT_COLUMNS)
+    if inputs[:, at.ORTH].tobytes() != source.array[:, at.ORTH].tobytes():
+        return Example(source.nlp.make_doc(tokens.text), to_doc(tokens))
+    # An Example lists its Docs' words when it is made, and again when it first aligns them. The first
+    # listing would be a quarter of our time, so the Docs are filled afterwards.
+    predicted, reference = Doc.__new__(Doc), Doc.__new__(Doc)
+    example, changes = Example(predicted, reference), _changes(tokens)
+    keys, array = _fill_reference(reference, old.reference, tokens, changes)
+    _fill(predicted, old.predicted, tokens, keys)
+    if inputs.tobytes() != source.array[:, : at.SENT_START + 1].tobytes():
+        array = _gather(inputs, tokens, changes)
+    _load(predicted, _INPUT_COLUMNS[at.NORM :], array[:, at.NORM : at.SENT_START + 1])
+    return example
 
 
 def _changes(tokens: Tokens) -> Changes:
-    return [(i, note) for i, note in enumerate(tokens.notes) if note]
+    return list(compress(enumerate(tokens.notes), tokens.notes))  # type: ignore[arg-type]
+
+
+def _fill(doc: Any, old: Doc, tokens: Tokens, keys: list[int | str]) -> None:
+    doc.__init__(old.vocab, keys, tokens.spaces)
+    doc.has_unknown_spaces = old.has_unknown_spaces
+    if old.user_data:
+        doc.user_data = _carry_user_data(tokens, old, doc)
+
+
+def _fill_reference(
+    doc: Doc, old: Doc, tokens: Tokens, changes: Changes
+) -> tuple[list[int | str], numpy.ndarray]:
+    """Fill an empty Doc. Return its words, with the faster hashes for untouched ones, and its columns."""
+    array = _gather(tokens.source.array, tokens, changes)
+    keys = array[:, at.ORTH].tolist()
+    for i, _ in changes:
+        keys[i] = tokens.words[i]
+    _fill(doc, old, tokens, keys)
+    doc.cats = dict(tokens.cats)
+    _carry_columns(tokens, doc, array, changes)
+    if old.spans.data:
+        _carry_spans(tokens, old, doc)
+    return keys, array
 
 
 def _gather(old: numpy.ndarray, tokens: Tokens, changes: Changes) -> numpy.ndarray:
-    """Return each token's row of `old`, with the first two columns, NORM and SENT_START, set right."""
+    """Return each token's row of `old`, with NORM and SENT_START set right."""
     if isinstance(tokens.origins, range):
         array = old.copy()
     else:
         array = old.take(tokens.origins, axis=0)
-        starts = old[:, at.SENT_START].tolist()
-        if len(starts) == 1 or any(starts[1:]):  # spaCy takes a lone token for a marked sentence
-            array[:, at.SENT_START] = _sentence_starts(starts, tokens.origins)
-        else:
-            array[:, at.SENT_START] = 0
-            array[0, at.SENT_START] = 1
+        _mark_sentences(old[:, at.SENT_START].tolist(), array[:, at.SENT_START], tokens.origins)
     for i, _ in changes:
         array[i, at.NORM] = 0
     return array
 
 
-def _sentence_starts(old: list[int], origins: Sequence[int]) -> list[int]:
-    inside = _NOT_A_START if all(old) else 0
-    number = 0
-    numbers = [number := number + (start == 1) for start in old]
-    starts, previous = [], -1
-    for origin in origins:
-        starts.append(1 if numbers[origin] != previous else inside if old[origin] == 1 else old[origin])
-        previous = numbers[origin]
-    return starts
+def _mark_sentences(old: list[int], new: numpy.ndarray, origins: Sequence[int]) -> None:
+    """Move each sentence's start to whichever of its tokens now comes first. Unknown boundaries stay so."""
+    inside = 0 if 0 in old else _NOT_A_START
+    if old.count(1) > 1:
+        numbers = numpy.cumsum(numpy.array(old, dtype=numpy.uint64) == 1).take(origins)
+        new[new == 1] = inside
+        new[1:][numbers[1:] != numbers[:-1]] = 1
+    elif origins[0] or origins.count(0) > 1:
+        new[new == 1] = inside
+    new[0] = 1
 
 
-def _carry_columns(tokens: Tokens, doc: Doc) -> None:
-    old, changes = tokens.source.array, _changes(tokens)
-    array = _gather(old, tokens, changes)
-    present = numpy.bitwise_or.reduce(old).tolist()
+def _carry_columns(tokens: Tokens, doc: Doc, array: numpy.ndarray, changes: Changes) -> None:
+    present = numpy.bitwise_or.reduce(tokens.source.array).tolist()
     strings = doc.vocab.strings
     for i, note in changes:
         if note.kind is INSERT:
             array[i, at.ENT_TYPE : at.HEAD] = 0
-            array[i, at.ENT_IOB] = OUTSIDE if array[i, at.ENT_IOB] else at.MISSING
+            array[i, at.ENT_IOB] = OUTSIDE if array.item(i, at.ENT_IOB) else at.MISSING
             if present[at.POS]:
                 array[i, at.POS] = POS_IDS[note.pos]
         elif note.kind is RENAME:
@@ -115,47 +129,59 @@ def _carry_columns(tokens: Tokens, doc: Doc) -> None:
             repeated = note.kind is not INSERT and tokens.words[i] == tokens.source.words[tokens.origins[i]]
             if not repeated:
                 array[i, at.LEMMA] = strings.add(note.lemma)
-    moved = not isinstance(tokens.origins, range)
-    if moved and present[at.ENT_TYPE]:
-        _mark_beginnings(tokens, array, changes)
-    if moved and present[at.DEP]:
-        _attach(tokens, array, strings.add("dep"))
-    if present[at.DEP]:
-        present[at.HEAD] = 1
-    used = [column for column, value in enumerate(present) if value]
-    doc.from_array([COLUMNS[column] for column in used], array.take(used, axis=1))
+    if not isinstance(tokens.origins, range):
+        if present[at.ENT_TYPE]:
+            _mark_beginnings(tokens, array, changes)
+        if present[at.DEP]:
+            _attach(tokens, array, changes, strings.add("dep"))
+    present[at.HEAD] = present[at.DEP]
+    used = [column for column in _LOADED_COLUMNS if present[column]]
+    _load(doc, [COLUMNS[column] for column in used], array.take(used, axis=1))
     if present[at.DEP]:
         # Loading a parse recomputes the sentence starts, which is wrong where the parse has gaps.
-        doc.from_array([attrs.SENT_START], array[:, at.SENT_START])
+        _load(doc, [attrs.SENT_START], array[:, at.SENT_START])
+    if present[at.MORPH]:
+        for token, key in zip(doc, array[:, at.MORPH].tolist(), strict=True):
+            if key:
+                token.morph = _morphology(doc.vocab, key)
+
+
+# from_array would parse each token's features anew, which takes longer than all the rest together.
+_morphology = lru_cache(maxsize=2**12)(lambda vocab, key: MorphAnalysis(vocab, vocab.strings[key]))
 
 
 def _mark_beginnings(tokens: Tokens, array: numpy.ndarray, changes: Changes) -> None:
     """Set B or I on the changed tokens of entities; no other token can have gained or lost a beginning."""
     for i, _ in changes:
-        if array[i, at.ENT_TYPE]:
+        if array.item(i, at.ENT_TYPE):
             continues = i > 0 and tokens.cover(i - 1)[:1] == tokens.cover(i)[:1]
             array[i, at.ENT_IOB] = INSIDE if continues else BEGIN
 
 
-def _attach(tokens: Tokens, array: numpy.ndarray, unspecified: int) -> None:
+def _attach(tokens: Tokens, array: numpy.ndarray, changes: Changes, unspecified: int) -> None:
     """Set the heads. A token whose head is gone takes the nearest ancestor, or the place of a lost root."""
     old = tokens.source.array
-    heads = (old[:, at.HEAD].view("int64") + numpy.arange(len(old))).tolist()
-    extra = [bool(note and note.extra) for note in tokens.notes]
-    places = {origin: i for i, origin in enumerate(tokens.origins) if not extra[i]}
-    offsets = array[:, at.HEAD].view("int64")
+    heads = [i + offset for i, offset in enumerate(old[:, at.HEAD].view("int64").tolist())]
+    extra = {i for i, note in changes if note.extra}
+    places = {origin: i for i, origin in enumerate(tokens.origins) if i not in extra}
+    offsets = []
     for i, origin in enumerate(tokens.origins):
-        head = origin if extra[i] else heads[origin]
-        if extra[i] and array[i, at.DEP]:
-            array[i, at.DEP] = unspecified
-        passed = set()
-        while head not in places and heads[head] != head and head not in passed:
-            passed.add(head)
-            head = heads[head]
+        head = heads[origin]
+        if i in extra:
+            head = origin
+            array[i, at.DEP] = unspecified if array.item(i, at.DEP) else 0
         if head not in places:
-            places[head] = i
-            array[i, at.DEP] = old[head, at.DEP]
-        offsets[i] = places[head] - i if array[i, at.DEP] else 0
+            passed = set()
+            while head not in places and head not in passed:
+                passed.add(head)
+                head = heads[head]
+            if head not in places:
+                places[head] = i
+                array[i, at.DEP] = old[head, at.DEP]
+        offsets.append(places[head] - i)
+    array[:, at.HEAD].view("int64")[:] = offsets
+    if not old[:, at.DEP].all():
+        array[array[:, at.DEP] == 0, at.HEAD] = 0
 
 
 def _places(tokens: Tokens) -> dict[int, list[int]]:

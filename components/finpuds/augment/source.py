@@ -1,4 +1,4 @@
-"""The text that a series of edits started from. Its annotation is read only when something asks for it."""
+"""The text that a series of edits started from, and what can be read from its annotation."""
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -11,33 +11,24 @@ from spacy.training import Example
 
 from finpuds.augment.tagging import Tags, get_tagger, read_tags
 
-COLUMNS = [
-    attrs.IDS[name]
-    for name in "NORM SENT_START ENT_IOB ENT_TYPE ENT_KB_ID ENT_ID LEMMA POS TAG MORPH HEAD DEP".split()  # noqa: SIM905
-]
-NORM, SENT_START, ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID, LEMMA, POS, TAG, MORPH, HEAD, DEP = range(
-    len(COLUMNS)
-)
+_NAMES = "ORTH NORM SENT_START ENT_IOB ENT_TYPE ENT_KB_ID ENT_ID LEMMA POS TAG MORPH HEAD DEP SPACY"
+COLUMNS: list[int | str] = [int(attrs.IDS[name]) for name in _NAMES.split()]
+ORTH, NORM, SENT_START, ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID = range(7)
+LEMMA, POS, TAG, MORPH, HEAD, DEP, SPACY = range(7, 14)
 MISSING, INSIDE, OUTSIDE, BEGIN = range(4)  # spaCy's values of ENT_IOB
 
 _TAG_COLUMNS = (POS, MORPH, LEMMA)  # in the order of the fields of Tags
+_SPACES = numpy.array(["", " "], dtype=object)
+
+# A word's hash is the same in every vocabulary, and a dict finds it several times faster than `token.text`.
+_WORDS: dict[int, str] = {}
+_REMEMBERED_WORDS = 500_000
 
 
 class Source:
     """A bare string's words, or a Doc's, with the Example that the Doc is the reference of."""
 
-    __slots__ = (
-        "_array",
-        "_cover",
-        "_letters",
-        "_sentences",
-        "_tags",
-        "doc",
-        "example",
-        "nlp",
-        "spaces",
-        "words",
-    )
+    __slots__ = ("_array", "_cover", "_sentences", "_tags", "doc", "example", "nlp", "spaces", "words")
 
     def __init__(
         self,
@@ -46,43 +37,46 @@ class Source:
         spaces: list[str],
         doc: Doc | None = None,
         example: Example | None = None,
+        array: numpy.ndarray | None = None,
     ) -> None:
         self.nlp = nlp
         self.words = words
         self.spaces = spaces
         self.doc = doc
         self.example = example
-        self._array: numpy.ndarray | None = None
+        self._array = array
         self._cover: list[tuple[int, ...]] | None = None
         self._sentences: list[int] | None = None
         self._tags: Tags | None = None
-        self._letters: str | None = None
 
-    @property
-    def letters(self) -> str:
-        """The letters that the text uses, in lower case."""
-        if self._letters is None:
-            self._letters = "".join(sorted(filter(str.isalpha, set("".join(self.words).lower()))))
-        return self._letters
+    @classmethod
+    def from_doc(cls, nlp: Language, doc: Doc, example: Example | None) -> "Source":
+        array = doc.to_array(COLUMNS)
+        keys = array[:, ORTH].tolist()
+        try:
+            words = [_WORDS[key] for key in keys]
+        except KeyError:
+            if len(_WORDS) > _REMEMBERED_WORDS:
+                _WORDS.clear()
+            words = [_WORDS.get(key) or _WORDS.setdefault(key, doc.vocab.strings[key]) for key in keys]
+        return cls(nlp, words, _SPACES.take(array[:, SPACY].view("int64")).tolist(), doc, example, array)
 
     @property
     def array(self) -> numpy.ndarray:
         """The annotation, shaped `(tokens, COLUMNS)`, with 0 where there is none."""
         if self._array is None:
-            if self.doc is None:
-                self._array = numpy.zeros((len(self.words), len(COLUMNS)), dtype=numpy.uint64)
-            else:
-                self._array = self.doc.to_array(COLUMNS)
+            self._array = numpy.zeros((len(self.words), len(COLUMNS)), dtype=numpy.uint64)
         return self._array
 
     @property
     def cover(self) -> list[tuple[int, ...]]:
         """For each token, a number for each labelled span that holds it.
 
-        An entity's number is the index of its first token, and it comes first. Those of span groups are negative.
+        An entity's number comes first, and is the index of its first token. Other spans' are negative.
         """
         if self._cover is None:
-            self._cover = cover = [()] * len(self.words)
+            cover: list[tuple[int, ...]] = [()] * len(self.words)
+            self._cover = cover
             if self.doc is not None:
                 entity: tuple[int, ...] = ()
                 for i, iob in enumerate(self.array[:, ENT_IOB].tolist()):

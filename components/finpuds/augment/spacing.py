@@ -9,8 +9,9 @@ from finpuds.augment.base import Augmenter, Dice, Editor
 from finpuds.augment.edits import Edit, delete, respell
 from finpuds.augment.tokens import Tokens
 
+_WIDE_MARKS = "，。、；：！？"  # written with no space around them
 # One mark, or a run of them that is no emoticon.
-_PUNCTUATION = re.compile(r"""[,;:"'()\[\]{}«»“”„‘’…–—]|[.!?]+|-+""")
+_PUNCTUATION = re.compile(r"""[,;:"'()\[\]{}«»“”„‘’…–—¿¡।]|[.!?]+|-+|""" + f"[{_WIDE_MARKS}]")
 
 
 @registry.augmenters("finpuds.word_split.v1")
@@ -63,7 +64,9 @@ def punct_delete(*, level: float = 0.3, seed: int = 0) -> Augmenter:
         for i in dice.hits(len(words), level):
             if _PUNCTUATION.fullmatch(words[i]):
                 glued = 0 < i < len(words) - 1 and not spaces[i - 1] and not spaces[i]
-                if not (glued and words[i - 1][-1].isalnum() and words[i + 1][0].isalnum()):
+                if words[i] in _WIDE_MARKS or not (
+                    glued and words[i - 1][-1].isalnum() and words[i + 1][0].isalnum()
+                ):
                     yield delete(i)
 
     return Editor(propose, level=level, seed=seed)

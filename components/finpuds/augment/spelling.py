@@ -28,7 +28,12 @@ def char_table(
     given = load_table(DATA / f"chars_{table}.tsv" if table in _SHIPPED_TABLES else table)
     entries = {unicodedata.normalize(form, key): given[key] for key in given for form in ("NFC", "NFD")}
     caseless = all(key == key.lower() for key in entries)
-    capitals = {key.upper(): entries[key] for key in entries if caseless and key.upper() != key}
+    capitals = {
+        form: entries[key]
+        for key in entries
+        for form in (key.upper(), key.capitalize())
+        if caseless and form != key
+    }
     entries |= capitals
     keys = "|".join(map(re.escape, sorted(entries, key=len, reverse=True)))
     pattern = re.compile(f"({keys})(?![\u0300-\u036f])")

@@ -40,8 +40,9 @@ class Entity(NamedTuple):
 class Tokens:
     """The words of a text, and the way back from each to its annotation.
 
-    `words[i] + spaces[i]`, joined, is the text. A space is " " or ""; other whitespace is a word, as in spaCy.
-    `origins[i]` is the token of `source` that word `i` stems from, and `notes[i]` is None if it is untouched.
+    `words[i] + spaces[i]`, joined, is the text. A space is " " or ""; other whitespace is a word, as in
+    spaCy. `origins[i]` is the token of `source` that word `i` stems from, and `notes[i]` is None if it is
+    untouched.
     """
 
     __slots__ = ("cats", "notes", "origins", "source", "spaces", "words")
@@ -64,15 +65,12 @@ class Tokens:
 
     @classmethod
     def from_doc(cls, nlp: Language, doc: Doc, example: Example | None = None) -> "Tokens":
-        tokens = list(doc)
-        words, spaces = [token.text for token in tokens], [token.whitespace_ for token in tokens]
-        source = Source(nlp, words, spaces, doc, example)
-        return cls(source, words, spaces, range(len(words)), [None] * len(words), doc.cats)
+        source = Source.from_doc(nlp, doc, example)
+        return cls(source, source.words, source.spaces, range(len(doc)), [None] * len(doc), doc.cats)
 
     @classmethod
     def from_text(cls, nlp: Language, text: str, cats: dict[str, float] | None = None) -> "Tokens":
-        parts = _TOKEN.split(text)
-        words, spaces = parts[1::3], parts[2::3]
+        words, spaces = split_text(text)
         source = Source(nlp, words, spaces)
         return cls(source, words, spaces, range(len(words)), [None] * len(words), cats or {})
 
@@ -99,11 +97,8 @@ class Tokens:
         )
 
     def is_word(self, i: int) -> bool:
-        """Say whether token `i` is an ordinary word: no link, mention, hashtag, number, emoji or punctuation."""
-        word = self.words[i]
-        return (word.isalpha() or _is_compound(word)) and (
-            not i or bool(self.spaces[i - 1]) or not self.is_tag(i)
-        )
+        """Say whether token `i` is a word, and no link, mention, hashtag, number, emoji or punctuation."""
+        return is_word(self.words[i]) and (self.spaces[i - 1] == " " or not self.is_tag(i))
 
     def is_tag(self, i: int) -> bool:
         """Say whether token `i` is the rest of a hashtag or mention that the tokenizer has split."""
@@ -111,8 +106,10 @@ class Tokens:
 
     def cover(self, i: int) -> tuple[int, ...]:
         """Return a number for each entity or span that holds token `i`."""
-        note = self.notes[i]
-        return () if note and note.kind is INSERT else self.source.cover[self.origins[i]]
+        source, note = self.source, self.notes[i]
+        if source.doc is None or (note and note.kind is INSERT):
+            return ()
+        return source.cover[self.origins[i]]
 
     def in_span(self, i: int) -> bool:
         """Say whether token `i` is part of an entity, or of a span in a span group."""
@@ -170,6 +167,16 @@ class Tokens:
 def tag_ahead(texts: Iterable[Tokens], tagger: str | None = None, *, pos_only: bool = False) -> None:
     """Tag many texts in batches, so that `pos`, `morphs` and `lemmas` find their answers ready."""
     columns.tag_ahead((tokens.source for tokens in texts), tagger, (0,) if pos_only else (0, 1, 2))
+
+
+def split_text(text: str) -> tuple[list[str], list[str]]:
+    """Return a string's words, and the space after each."""
+    parts = _TOKEN.split(text)
+    return parts[1::3], parts[2::3]
+
+
+def is_word(text: str) -> bool:
+    return text.isalpha() or _is_compound(text)
 
 
 @lru_cache(maxsize=2**14)

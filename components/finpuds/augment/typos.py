@@ -1,30 +1,35 @@
 """Typing errors. `level` is the chance for each letter of an ordinary word."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import accumulate
 
+from spacy.language import Language
 from spacy.util import registry
 
 from finpuds.augment import keyboards
 from finpuds.augment.base import Augmenter, Dice, Editor
 from finpuds.augment.edits import Edit, respell
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.tokens import Tokens, is_word, split_text
 from finpuds.errors import FinpudsError
 
-# A slip changes a word's letters in place, at an index. It may leave a cell empty or put two letters in it.
-Slip = Callable[[list[str], int, str, Tokens, Dice], None]
+# A slip takes a word's letters, an index, the word and the language. It changes the letters in place,
+# and may leave a cell empty or put two letters in it.
+Slip = Callable[[list[str], int, str, str, Dice], None]
+
+_MOST_OWED = 8
 
 
 @registry.augmenters("finpuds.char_delete.v1")
 def char_delete(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> Augmenter:
     """Leave out letters, but never a word's last."""
 
-    def slip(letters: list[str], at: int, word: str, tokens: Tokens, dice: Dice) -> None:
+    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
         if letters.count("") < len(letters) - 1:
             letters[at] = ""
 
-    return _typist(slip, level, seed, entities)
+    return Typist(slip, level, seed, entities)
 
 
 @registry.augmenters("finpuds.char_insert.v1")
@@ -33,11 +38,11 @@ def char_insert(
 ) -> Augmenter:
     """Add a letter of the alphabet after a letter."""
 
-    def slip(letters: list[str], at: int, word: str, tokens: Tokens, dice: Dice) -> None:
-        letter = dice.pick(alphabet or _alphabet(tokens))
+    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
+        letter = dice.pick(alphabet or _alphabet(lang, word))
         letters[at] += letter.upper() if word.isupper() else letter
 
-    return _typist(slip, level, seed, entities)
+    return Typist(slip, level, seed, entities)
 
 
 @registry.augmenters("finpuds.char_replace.v1")
@@ -46,40 +51,44 @@ def char_replace(
 ) -> Augmenter:
     """Put another letter of the alphabet for a letter."""
 
-    def slip(letters: list[str], at: int, word: str, tokens: Tokens, dice: Dice) -> None:
-        _overtype(letters, at, (alphabet or _alphabet(tokens)).replace(letters[at].lower(), ""), dice)
+    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
+        _overtype(letters, at, (alphabet or _alphabet(lang, word)).replace(letters[at].lower(), ""), dice)
 
-    return _typist(slip, level, seed, entities)
+    return Typist(slip, level, seed, entities)
 
 
 @registry.augmenters("finpuds.char_swap.v1")
 def char_swap(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> Augmenter:
     """Let two different letters side by side change places. No letter moves twice."""
 
-    def slip(letters: list[str], at: int, word: str, tokens: Tokens, dice: Dice) -> None:
-        # Where this letter cannot move, another pair in the word does, so that the rate holds.
+    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
+        # Where this letter cannot move, another pair in the word does, or one in a later word, so that
+        # the rate holds.
+        dice.owed = min(dice.owed + 1, _MOST_OWED)
         pairs = len(word) - 1
         for step in range(pairs):
             i = (at + step) % pairs
             first, second = letters[i], letters[i + 1]
             if first != second and first == word[i] and second == word[i + 1] and (first + second).isalpha():
                 letters[i], letters[i + 1] = second, first
-                return
+                dice.owed -= 1
+                if not dice.owed:
+                    return
 
-    return _typist(slip, level, seed, entities)
+    return Typist(slip, level, seed, entities)
 
 
 @registry.augmenters("finpuds.keyboard.v1")
 def keyboard(
     *, level: float = 0.01, seed: int = 0, entities: bool = True, layout: str | list[str] | None = None
 ) -> Augmenter:
-    """Hit a key next to the right one. `layout` is a language or three rows of keys; by default the text's."""
+    """Hit a key next to the right one. `layout` is a language or three rows of keys."""
     given = None if layout is None else _neighbours(layout)
 
-    def slip(letters: list[str], at: int, word: str, tokens: Tokens, dice: Dice) -> None:
-        _overtype(letters, at, (given or _neighbours(tokens.lang)).get(letters[at].lower(), ""), dice)
+    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
+        _overtype(letters, at, (given or _neighbours_of(lang)).get(letters[at].lower(), ""), dice)
 
-    return _typist(slip, level, seed, entities)
+    return Typist(slip, level, seed, entities)
 
 
 def _neighbours(layout: str | list[str]) -> dict[str, str]:
@@ -92,9 +101,12 @@ def _neighbours(layout: str | list[str]) -> dict[str, str]:
     return keyboards.neighbours(rows)
 
 
-def _alphabet(tokens: Tokens) -> str:
-    """Return the language's letters, or for a language that we know none of, the text's own."""
-    return keyboards.alphabet_of(tokens.lang) or tokens.source.letters
+_neighbours_of = cache(_neighbours)
+
+
+def _alphabet(lang: str, word: str) -> str:
+    """Return the language's letters, or for a language that we know none of, the word's own."""
+    return keyboards.alphabet_of(lang) or "".join(filter(str.isalpha, word.lower()))
 
 
 def _overtype(letters: list[str], at: int, choices: str, dice: Dice) -> None:
@@ -103,24 +115,66 @@ def _overtype(letters: list[str], at: int, choices: str, dice: Dice) -> None:
         letters[at] = letter.upper() if letters[at].isupper() else letter
 
 
-def _typist(slip: Slip, level: float, seed: int, entities: bool) -> Augmenter:
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        words = tokens.words
+class Typist(Editor):
+    def __init__(self, slip: Slip, level: float, seed: int, entities: bool) -> None:
+        super().__init__(self._slips, level=level, seed=seed, name=slip.__qualname__)
+        self._slip, self._entities = slip, entities
+
+    def _slips(self, tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+        words, lang = tokens.words, tokens.lang
         ends = list(accumulate(map(len, words)))
         places: dict[int, list[int]] = {}
-        for hit in dice.hits(ends[-1], level):
-            places.setdefault(bisect(ends, hit), []).append(hit)
+        for hit in dice.hits(ends[-1], self._level):
+            i = bisect(ends, hit)
+            places.setdefault(i, []).append(hit - ends[i] + len(words[i]))
         for i, hits in places.items():
-            if tokens.is_word(i) and (entities or not tokens.in_span(i)):
-                word = words[i]
-                letters = list(word) if word.isalpha() else _letters(word)
-                for hit in hits:
-                    at = hit - ends[i] + len(word)
-                    if word[at].isalpha():
-                        slip(letters, at, word, tokens, dice)
-                yield respell(i, "".join(letters))
+            if tokens.is_word(i) and (self._entities or not tokens.in_span(i)):
+                yield respell(i, self._mistype(words[i], hits, lang, dice))
 
-    return Editor(propose, level=level, seed=seed, name=slip.__qualname__)
+    def rewrite(self, nlp: Language, texts: Iterable[str]) -> Iterator[str]:
+        """Yield each text, and its copy if it gets one, looking only at the words that are hit."""
+        level, dice, lang, slip = self._level, self.dice, nlp.lang or "xx", self._slip
+        gaps = dice.gaps(level)
+        hit = next(gaps)
+        for text in texts:
+            yield text
+            size, done, parts = len(text), 0, []
+            while hit < size:
+                if not text[hit].isalpha():
+                    hit += 1 + next(gaps)
+                    continue
+                start, end = text.rfind(" ", 0, hit) + 1, text.find(" ", hit)
+                if end < 0:
+                    end = size
+                word = text[start:end]
+                if word.isalpha():
+                    letters = list(word)
+                    while hit < end:
+                        slip(letters, hit - start, word, lang, dice)
+                        hit += 1 + next(gaps)
+                else:
+                    hits = set()
+                    while hit < end:
+                        hits.add(hit - start)
+                        hit += 1 + next(gaps)
+                    letters, at = split_text(word)[0], 0
+                    for n, piece in enumerate(letters):
+                        if (inside := [k for k in range(len(piece)) if at + k in hits]) and is_word(piece):
+                            letters[n] = self._mistype(piece, inside, lang, dice)
+                        at += len(piece)
+                parts.append(text[done:start])
+                parts += letters
+                done = end
+            hit -= size
+            if parts and (copy := "".join(parts) + text[done:]) != text:
+                yield copy
+
+    def _mistype(self, word: str, hits: list[int], lang: str, dice: Dice) -> str:
+        letters = list(word) if word.isalpha() else _letters(word)
+        for at in hits:
+            if word[at].isalpha():
+                self._slip(letters, at, word, lang, dice)
+        return "".join(letters)
 
 
 def _letters(word: str) -> list[str]:

@@ -21,7 +21,10 @@ def word_delete(*, level: float = 0.05, seed: int = 0, negations: bool = False) 
         hits = _draw(tokens, dice, level, negations)
         if hits:
             doomed = set(hits)
-            if not any(i not in doomed and tokens.is_word(i) for i in range(len(tokens.words))):
+            for i in range(len(tokens.words)):
+                if i not in doomed and tokens.is_word(i):
+                    break
+            else:
                 hits.remove(dice.pick(hits))
         return map(delete, hits)
 
@@ -34,10 +37,10 @@ def word_swap(*, level: float = 0.05, seed: int = 0, distance: int = 1, negation
     check_count("distance", distance, least=1)
 
     def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        for i in _draw(tokens, dice, level, negations):
-            reach = range(i + 1, min(i + distance + 1, len(tokens.words)))
-            if reach and _is_free(tokens, j := dice.pick(reach), negations):
-                yield swap(i, j)
+        hits = _draw(tokens, dice, level, negations)
+        partners = [i + 1 + int(dice.random() * distance) for i in hits]
+        free = set(_free(tokens, [j for j in partners if j < len(tokens.words)], negations))
+        return (swap(i, j) for i, j in zip(hits, partners, strict=True) if j in free)
 
     return Editor(propose, level=level, seed=seed)
 
@@ -97,7 +100,7 @@ def word_replace(
         if function is None:
             hits = [i for i in hits if words[i].lower() in entries and not tokens.is_tag(i)]
         else:
-            hits = [i for i in hits if tokens.is_word(i) and (negations or not _is_negation(tokens, i))]
+            hits = _free(tokens, hits, negations, entities)
         tags = tokens.pos(tagger) if pos is not None and hits else ()
         for i in hits:
             if (entities or not tokens.in_span(i)) and (pos is None or tags[i] in pos):
@@ -110,14 +113,21 @@ def word_replace(
 
 
 def _draw(tokens: Tokens, dice: Dice, level: float, negations: bool) -> list[int]:
-    return [i for i in dice.hits(len(tokens.words), level) if _is_free(tokens, i, negations)]
+    return _free(tokens, dice.hits(len(tokens.words), level), negations)
 
 
-def _is_free(tokens: Tokens, i: int, negations: bool) -> bool:
-    return tokens.is_word(i) and (negations or not _is_negation(tokens, i)) and not tokens.in_span(i)
-
-
-def _is_negation(tokens: Tokens, i: int) -> bool:
-    """Look at the word as it first stood too, so that a typo earlier in a chain does not unprotect it."""
-    negations = lexicon.negation_words(tokens.lang)
-    return tokens.words[i].lower() in negations or tokens.source.words[tokens.origins[i]].lower() in negations
+def _free(tokens: Tokens, places: list[int], negations: bool, entities: bool = False) -> list[int]:
+    """Return those of the places that hold a word that may be touched."""
+    if not places:
+        return places
+    # A negation is known by how it first stood, so that a typo earlier in a chain does not unprotect it.
+    spared = frozenset() if negations else lexicon.negation_words(tokens.lang)
+    words, first, origins = tokens.words, tokens.source.words, tokens.origins
+    return [
+        i
+        for i in places
+        if tokens.is_word(i)
+        and words[i].lower() not in spared
+        and first[origins[i]].lower() not in spared
+        and (entities or not tokens.cover(i))
+    ]
