@@ -61,7 +61,7 @@ def augmenty_pairs(lang: str) -> dict[str, tuple[Ours, Any]]:
         "char_table": (ours("char_table", table=LETTERS), peer("char_replace", replace=LETTERS)),
         "case, random": (ours("case", style="random"), peer("random_casing", 0.04)),
         "case, title": (ours("case", style="title"), peer("random_starting_case")),
-        "case, upper": (whole_text("case", style="upper"), peer("upper_case")),
+        "case, upper": (whole_text("case", style="upper"), peer("upper_case", 0.5)),
         "word_split": (ours("word_split"), peer("spacing_insertion", 0.02)),
         "word_join": (ours("word_join"), peer("remove_spacing", 0.05)),
         "spaced_letters": (ours("spaced_letters"), peer("letter_spacing_augmenter")),

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 import spacy
 
-from finpuds.augment import augment_docs, tagging
+from finpuds.augment import augment_docs, base, tagging
 from finpuds.errors import FinpudsError
 
 TEXT = "Søren Møller bor på Ærø i dag"
@@ -94,6 +94,14 @@ def test_balance_evens_out_the_classes(danish, make, run, skewed):
     )
     unprepared = make("balance", augmenter=typos)
     assert count(copy for doc in skewed for copy in run(unprepared, doc)) == {"common": 400, "rare": 400}
+
+
+def test_balance_prepared_on_a_sorted_stream_knows_the_whole_of_it(danish, make, skewed, monkeypatch):
+    monkeypatch.setattr(base, "BATCH", 50)
+    docs = sorted(skewed, key=lambda doc: doc.cats["common"])
+    augmenter = make("balance", augmenter=make("keyboard", level=0.2))
+    augmenter.prepare(danish, iter(docs))
+    assert count(augment_docs(iter(docs), danish, augmenter)) == {"common": 400, "rare": 400}
 
 
 def test_balance_names_an_unknown_label(make, run, skewed):

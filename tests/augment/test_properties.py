@@ -4,7 +4,6 @@ import os
 import random
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import spacy
@@ -16,7 +15,6 @@ from spacy.training import Example
 from finpuds.augment import Tokens, augment_texts
 
 NLP = spacy.blank("da")
-SYNONYMS = str(Path(__file__).parents[2] / "corpus/sample/synonyms.tsv")
 REGISTERED = sorted(
     name.split(".")[1] for name in spacy.registry.augmenters.get_all() if name.startswith("finpuds.")
 )
@@ -31,8 +29,6 @@ SETTINGS = {
         {"names": "generated"},
         {"names": {"PER": ["Bo", "Anne Marie Berg", "A/S Nord (DK)"]}},
     ],
-    "synonym_insert": [{"synonyms": SYNONYMS}],
-    "synonym_swap": [{"synonyms": SYNONYMS}],
     "word_insert": [{}, {"words": ["altså", "jo, vel"]}],
     "word_replace": [
         {"table": {"god": ["fin", "ikke så ringe"], "på": "i", "Møller": "Berg"}, "entities": True}
@@ -56,6 +52,7 @@ PHRASES = [
     ],
     *["a\u030aben", "👨‍👩‍👧", "#dkpol", "@bruger", "https://dr.dk/Nyt", ":-)", '"nej"', "", "\n", "a\nb"],
 ]
+EXAMPLES = int(os.environ.get("FINPUDS_EXAMPLES", 25))  # raise it for a longer search
 texts = st.lists(st.sampled_from(PHRASES), max_size=10).map(" ".join)
 quick = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 
@@ -187,13 +184,13 @@ def check(augmenter, names, doc):
 
 
 @pytest.mark.parametrize(("name", "options"), VARIANTS, ids=[name for name, _ in VARIANTS])
-@settings(quick, max_examples=int(os.environ.get("FINPUDS_EXAMPLES", 25)))
+@settings(quick, max_examples=EXAMPLES)
 @given(text=texts, seed=st.integers(0, 10**6), level=st.sampled_from([0.3, 1.0]))
 def test_no_augmenter_corrupts_any_annotation(name, options, text, seed, level):
     check(build(name, options, level, seed), {name}, annotated(text, seed))
 
 
-@settings(quick, max_examples=10 * int(os.environ.get("FINPUDS_EXAMPLES", 25)))
+@settings(quick, max_examples=10 * EXAMPLES)
 @given(
     text=texts, seed=st.integers(0, 10**6), steps=st.lists(st.sampled_from(VARIANTS), min_size=2, max_size=6)
 )

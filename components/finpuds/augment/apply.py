@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
+from operator import attrgetter
 
 from finpuds.augment import source as columns
 from finpuds.augment.edits import CUT, DELETE, INSERT, RENAME, REPLACE, RESPELL, SWAP, Edit
@@ -12,7 +12,7 @@ from finpuds.augment.tokens import Note, Tokens
 _RESPELT = Note(RESPELL)
 _PIECE = Note(RESPELL, extra=True)
 _AHEAD = 512
-_POSITION = itemgetter(0, 1)
+_POSITION, _GROUP = attrgetter("start", "end"), attrgetter("group")
 
 Made = list[tuple[Edit, int, int]]  # each edit that was made, and the new tokens that it wrote or touched
 
@@ -29,9 +29,9 @@ def apply_edits(tokens: Tokens, edits: Iterable[Edit]) -> Tokens:
         if not made:
             break
         refused, splits = _check_boundaries(tokens, edited, made)
-        if refused or len(made) < len(proposed):
+        if refused or (len(made) < len(proposed) and any(map(_GROUP, proposed))):
             kept = [edit for n, (edit, _, _) in enumerate(made) if n not in refused]
-            lost = Counter(edit.group for edit in proposed) - Counter(edit.group for edit in kept)
+            lost = Counter(map(_GROUP, proposed)) - Counter(map(_GROUP, kept))
             proposed = [edit for edit in kept if not (edit.group and edit.group in lost)]
             if len(proposed) < len(made):
                 continue
@@ -95,9 +95,11 @@ def _is_safe(tokens: Tokens, edit: Edit, left: int) -> bool:
     if kind is INSERT:
         return left > 0 and bool(text.strip()) and _is_gap(tokens, start)
     if kind is SWAP:
-        differ = tokens.words[start] != tokens.words[end - 1]
-        free = not tokens.cover(start) and not tokens.cover(end - 1)
-        return differ and free and _in_one_sentence(tokens, start, end)
+        if tokens.words[start] == tokens.words[end - 1]:
+            return False
+        if tokens.source.doc is None:
+            return True
+        return not tokens.cover(start) and not tokens.cover(end - 1) and _in_one_sentence(tokens, start, end)
     if not text.strip():
         return False
     if end - start == 1:

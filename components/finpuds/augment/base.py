@@ -5,6 +5,7 @@ import random
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
+from operator import length_hint
 from typing import TypeVar
 
 import numpy
@@ -18,8 +19,11 @@ from finpuds.augment.edits import Edit
 from finpuds.augment.rebuild import to_example
 from finpuds.augment.tokens import Tokens
 from finpuds.errors import FinpudsError
+from finpuds.runs.progress import progress
 
 Choice = TypeVar("Choice")
+
+BATCH = 2000  # texts that are studied at a time
 
 
 class Dice(random.Random):
@@ -72,6 +76,7 @@ class Augmenter:
         self.studies: bool = any(step.studies for step in steps)  # whether `study` is of any use
         self.identity: str = f"{name}:{seed}({','.join(step.identity for step in steps)})"
         self.dice = Dice(self.identity)
+        self.prepared = False
 
     def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
         return map(to_example, self.variants(Tokens.from_doc(nlp, example.reference, example), self.dice))
@@ -87,7 +92,12 @@ class Augmenter:
     def prepare(self, nlp: Language, docs: Iterable[Doc]) -> None:
         """Show the training corpus in advance. This is optional: it tags in batches and fills pools early."""
         if self.studies:
-            self.study([Tokens.from_doc(nlp, doc) for doc in docs])
+            stream = iter(docs)
+            with progress("Preparing the augmenter", length_hint(docs) or None) as advance:
+                while batch := [Tokens.from_doc(nlp, doc) for doc in islice(stream, BATCH)]:
+                    self.study(batch)
+                    advance(len(batch))
+        self.prepared = True
 
     def study(self, texts: Sequence[Tokens]) -> None:
         """`prepare`, for texts that are already `Tokens`."""

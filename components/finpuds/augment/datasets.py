@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from finpuds.augment.base import BATCH
 from finpuds.augment.combinators import SpacyAugmenter, adapt
 from finpuds.augment.rebuild import to_doc
 from finpuds.augment.tokens import Tokens
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Item = TypeVar("Item")
-
-_BATCH = 2000
 
 
 class Piece(NamedTuple):
@@ -39,7 +38,10 @@ class Change(NamedTuple):
 
 
 def augment_docs(docs: Iterable[Doc], nlp: Language, augmenter: SpacyAugmenter) -> Iterator[Doc]:
-    """Yield each Doc and then its distinct copies. A list is studied whole, and a stream in batches."""
+    """Yield each Doc and then its distinct copies.
+
+    An augmenter that has not been prepared studies a list whole, and a stream in batches as they come.
+    """
     for doc, copies in _augment(docs, partial(Tokens.from_doc, nlp), augmenter):
         yield doc
         yield from map(to_doc, copies.values())
@@ -108,17 +110,19 @@ def preview(
 
 
 def _augment(
-    items: Iterable[Item], view: Callable[[Item], Tokens], function: SpacyAugmenter, batch: int = _BATCH
+    items: Iterable[Item], view: Callable[[Item], Tokens], function: SpacyAugmenter, batch: int = BATCH
 ) -> Iterator[tuple[Item, dict[str, Tokens]]]:
     """Yield each item with its copies, by their text."""
     augmenter = adapt(function)
     variants, dice = augmenter.variants, augmenter.dice
     # Holding many views only feeds the garbage collector, unless there is something to learn from them.
-    size = 16 if not augmenter.studies else None if isinstance(items, Sized) else batch
+    studies = augmenter.studies and not augmenter.prepared
+    size = 16 if not studies else None if isinstance(items, Sized) else batch
     stream = iter(items)
     while some := list(islice(stream, size)):
         texts = list(map(view, some))
-        augmenter.study(texts)
+        if studies:
+            augmenter.study(texts)
         for item, tokens in zip(some, texts, strict=True):
             copies = {copy.text: copy for copy in variants(tokens, dice) if copy is not tokens}
             if copies:

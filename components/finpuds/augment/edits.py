@@ -63,7 +63,7 @@ def cut(start: int, end: int) -> Edit:
 
 def swap(i: int, j: int) -> Edit:
     """Let two tokens of one sentence change places, each with its annotation."""
-    return Edit(min(i, j), max(i, j) + 1, SWAP)
+    return Edit(i, j + 1, SWAP) if i < j else Edit(j, i + 1, SWAP)
 
 
 def together(edit: Edit, group: str) -> Edit:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy
 from spacy import attrs
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.tokens import Doc, MorphAnalysis, Span, SpanGroup
+from spacy.tokens import Doc, MorphAnalysis, Span, SpanGroup, Token
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from finpuds.augment import source as at
 from finpuds.augment.edits import INSERT, RENAME, RESPELL
@@ -137,17 +138,22 @@ def _carry_columns(tokens: Tokens, doc: Doc, array: numpy.ndarray, changes: Chan
     present[at.HEAD] = present[at.DEP]
     used = [column for column in _LOADED_COLUMNS if present[column]]
     _load(doc, [COLUMNS[column] for column in used], array.take(used, axis=1))
-    if present[at.DEP]:
+    if present[at.DEP] and 0 in array[:, at.DEP].tolist():
         # Loading a parse recomputes the sentence starts, which is wrong where the parse has gaps.
         _load(doc, [attrs.SENT_START], array[:, at.SENT_START])
     if present[at.MORPH]:
-        for token, key in zip(doc, array[:, at.MORPH].tolist(), strict=True):
+        vocab, known = doc.vocab, _analyses(doc.vocab)
+        for i, key in enumerate(array[:, at.MORPH].tolist()):
             if key:
-                token.morph = _morphology(doc.vocab, key)
+                if key not in known:
+                    known[key] = MorphAnalysis(vocab, strings[key])
+                Token(vocab, doc, i).morph = known[key]
 
 
-# from_array would parse each token's features anew, which takes longer than all the rest together.
-_morphology = lru_cache(maxsize=2**12)(lambda vocab, key: MorphAnalysis(vocab, vocab.strings[key]))
+@lru_cache(maxsize=4)
+def _analyses(vocab: Vocab) -> dict[int, MorphAnalysis]:
+    """Keep parsed morphology: from_array parses each token's anew, which takes longer than all the rest."""
+    return {}
 
 
 def _mark_beginnings(tokens: Tokens, array: numpy.ndarray, changes: Changes) -> None:
@@ -180,7 +186,7 @@ def _attach(tokens: Tokens, array: numpy.ndarray, changes: Changes, unspecified:
                 array[i, at.DEP] = old[head, at.DEP]
         offsets.append(places[head] - i)
     array[:, at.HEAD].view("int64")[:] = offsets
-    if not old[:, at.DEP].all():
+    if 0 in array[:, at.DEP].tolist():
         array[array[:, at.DEP] == 0, at.HEAD] = 0
 
 

@@ -19,6 +19,7 @@ from finpuds.errors import FinpudsError
 Slip = Callable[[list[str], int, str, str, Dice], None]
 
 _MOST_OWED = 8
+_REACH = 32  # letters that a slip looks at, however long the word
 
 
 @registry.augmenters("finpuds.char_delete.v1")
@@ -26,7 +27,8 @@ def char_delete(*, level: float = 0.01, seed: int = 0, entities: bool = True) ->
     """Leave out letters, but never a word's last."""
 
     def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
-        if letters.count("") < len(letters) - 1:
+        more_follow = at < len(word) - 1 and word[-1].isalpha()
+        if more_follow or letters.count("") < len(letters) - 1:
             letters[at] = ""
 
     return Typist(slip, level, seed, entities)
@@ -40,7 +42,7 @@ def char_insert(
 
     def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
         letter = dice.pick(alphabet or _alphabet(lang, word))
-        letters[at] += letter.upper() if word.isupper() else letter
+        letters[at] += letter.upper() if word[at].isupper() and word[-1].isupper() else letter
 
     return Typist(slip, level, seed, entities)
 
@@ -66,7 +68,7 @@ def char_swap(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> A
         # the rate holds.
         dice.owed = min(dice.owed + 1, _MOST_OWED)
         pairs = len(word) - 1
-        for step in range(pairs):
+        for step in range(min(pairs, _REACH)):
             i = (at + step) % pairs
             first, second = letters[i], letters[i + 1]
             if first != second and first == word[i] and second == word[i + 1] and (first + second).isalpha():
@@ -106,7 +108,7 @@ _neighbours_of = cache(_neighbours)
 
 def _alphabet(lang: str, word: str) -> str:
     """Return the language's letters, or for a language that we know none of, the word's own."""
-    return keyboards.alphabet_of(lang) or "".join(filter(str.isalpha, word.lower()))
+    return keyboards.alphabet_of(lang) or "".join(filter(str.isalpha, word[:_REACH].lower()))
 
 
 def _overtype(letters: list[str], at: int, choices: str, dice: Dice) -> None:

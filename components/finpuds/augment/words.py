@@ -36,11 +36,11 @@ def word_swap(*, level: float = 0.05, seed: int = 0, distance: int = 1, negation
     """Let a word change places with another of its sentence, at most `distance` tokens further on."""
     check_count("distance", distance, least=1)
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        hits = _draw(tokens, dice, level, negations)
-        partners = [i + 1 + int(dice.random() * distance) for i in hits]
-        free = set(_free(tokens, [j for j in partners if j < len(tokens.words)], negations))
-        return (swap(i, j) for i, j in zip(hits, partners, strict=True) if j in free)
+    def propose(tokens: Tokens, dice: Dice) -> list[Edit]:
+        size = len(tokens.words)
+        pairs = {i: j for i in dice.hits(size, level) if (j := i + 1 + int(dice.random() * distance)) < size}
+        free = set(_free(tokens, [*pairs, *pairs.values()], negations))
+        return [swap(i, j) for i, j in pairs.items() if i in free and j in free]
 
     return Editor(propose, level=level, seed=seed)
 
@@ -120,14 +120,10 @@ def _free(tokens: Tokens, places: list[int], negations: bool, entities: bool = F
     """Return those of the places that hold a word that may be touched."""
     if not places:
         return places
-    # A negation is known by how it first stood, so that a typo earlier in a chain does not unprotect it.
-    spared = frozenset() if negations else lexicon.negation_words(tokens.lang)
+    spared = () if negations else lexicon.negation_words(tokens.lang)
     words, first, origins = tokens.words, tokens.source.words, tokens.origins
-    return [
-        i
-        for i in places
-        if tokens.is_word(i)
-        and words[i].lower() not in spared
-        and first[origins[i]].lower() not in spared
-        and (entities or not tokens.cover(i))
-    ]
+    places = [i for i in places if tokens.is_word(i) and words[i].lower() not in spared]
+    if words is not first:
+        # A typo earlier in a chain must not take a negation's protection away.
+        places = [i for i in places if first[origins[i]].lower() not in spared]
+    return places if entities or tokens.source.doc is None else [i for i in places if not tokens.cover(i)]
