@@ -1,10 +1,11 @@
 """Time and peak memory of converting CoNLL-2003, beside spaCy's own converter.
 
-Each job runs in a fresh process; its time is CPU time, without the imports.
+Each job runs in a fresh process; its time is CPU time, from the making of a blank pipeline on.
 """
 
 import argparse
 import multiprocessing
+import re
 import resource
 import tempfile
 import time
@@ -42,7 +43,9 @@ def main() -> None:
     options = parser.parse_args()
     parts = (options.data / "conll2003" / f"{name}.txt" for name in ("train", "valid", "test"))
     corpus = "\n".join(part.read_text(encoding="utf-8") for part in parts)
-    marker = "-DOCSTART- -X- -X- O\n"
+    # With any other marker, spaCy's converter makes one Doc of the file, in quadratic time.
+    marker = "-DOCSTART- -X- O O\n"
+    corpus = re.sub("-DOCSTART-.*\n", marker, corpus)
     unmarked = "".join(line for line in corpus.splitlines(True) if not line.startswith("-DOCSTART-"))
     inputs = {
         "1x.conll": [corpus],
@@ -53,7 +56,6 @@ def main() -> None:
     jobs = [
         (spacy_convert, small, "peer.spacy"),
         (finpuds_convert, small, "1x.spacy"),
-        (spacy_convert, large, "peer.spacy"),
         (finpuds_convert, large, f"{options.times}x.spacy"),
         (finpuds_convert, "1x.spacy", "1x.jsonl"),
         (finpuds_convert, f"{options.times}x.spacy", f"{options.times}x.jsonl"),

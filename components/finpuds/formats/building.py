@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -120,18 +120,20 @@ def _from_tokens(record: Record, survey: Survey, nlp: Language) -> Doc:
         doc.from_array([SENT_START], starts)
     entities, invalid = [], []
     for first, sentence in zip(firsts, sentences, strict=True):
-        given = sentence.tags or []
+        given = sentence.all_tags()
         found = tags.decode(given)
         entities += [(first + a, first + b, survey.spellings.name(kind)) for a, b, kind in found]
         invalid += [
             [first + a, first + b, given[a:b]] for a, b, _ in tags.invalid(found, given, survey.scheme)
         ]
     if survey.task == "entities":
-        known = [tag is not None for s in sentences for tag in s.all_tags()]
-        set_entities(doc, entities, np.where(known, OUTSIDE, MISSING))
+        given = [*chain.from_iterable(sentence.all_tags() for sentence in sentences)]
+        set_entities(
+            doc, entities, [OUTSIDE if tag else MISSING for tag in given] if None in given else OUTSIDE
+        )
     doc.user_data[TOKENS] = {
         "length": len(doc),
-        "lines": [line for sentence in sentences for line in sentence.lines],
+        "lines": [*chain.from_iterable(sentence.lines for sentence in sentences)],
         "invalid": invalid,
         "columns": _joined(sentences, "columns"),
     }

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from finpuds.errors import input_error
 from finpuds.formats import limits
@@ -155,7 +155,9 @@ class Conll:
         words = table[self.word]
         if "" in words:
             raise input_error(self.path, numbers[words.index("")], "the line has a tag but no word")
-        tags = [None if tag in MISSING else tag for tag in table[self.tag]] if self.tag else None
+        tags: list[Any] | None = table[self.tag] if self.tag else None
+        if tags and not MISSING.isdisjoint(tags):
+            tags = [None if tag in MISSING else tag for tag in tags]
         others = {f"column {i + 1}": table[i] for i in range(self.word + 1, self.width) if i != self.tag}
         return Sentence(words, numbers, tags, columns=others)
 

@@ -31,7 +31,7 @@ _BIN_SIZES = {b"\xc4": 1, b"\xc5": 2, b"\xc6": 4}
 
 def write_docbin(docs: Iterable[Doc], out: Path) -> None:
     empty = DocBin()
-    string_columns = [i for i, attr in enumerate(empty.attrs) if attr not in (ENT_IOB, HEAD, SENT_START)]
+    string_columns = np.flatnonzero([attr not in (ENT_IOB, HEAD, SENT_START) for attr in empty.attrs])
     strings: set[str] = set()
     known: set[int] = set()
     # One packer for all: making one searches every installed package for plug-ins.
@@ -41,7 +41,7 @@ def write_docbin(docs: Iterable[Doc], out: Path) -> None:
         sections = {name: stack.enter_context(TemporaryFile(dir=out.parent)) for name in _BINARY + _LISTS}
         for doc in docs:
             array: Any = doc.to_array(empty.attrs)
-            keys = {key for column in string_columns for key in set(array[:, column].tolist())}
+            keys = set(array[:, string_columns[array.any(axis=0)[string_columns]]].ravel().tolist())
             keys.update(
                 key for group in doc.spans.values() for s in group for key in (s.label, s.kb_id, s.id)
             )

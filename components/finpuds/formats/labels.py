@@ -89,7 +89,7 @@ class Spellings:
 
     def name(self, spelling: str) -> str:
         """Return the file's name for a label, or `spelling` if the file lacks it."""
-        return self._names.get(label_key(spelling), spelling)
+        return spelling if spelling in self.counts else self._names.get(label_key(spelling), spelling)
 
     def typo(self) -> tuple[str, str] | None:
         """Return a label that occurs once, and the common label that it is a slip for."""

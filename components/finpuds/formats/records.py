@@ -1,6 +1,7 @@
 """What the readers make of a file before spaCy is involved, and what callers tell them."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 Task = Literal["entities", "categories", "text"]
@@ -73,8 +74,9 @@ class Record:
     row: int = 0
 
     def words(self) -> list[str]:
-        return [word for sentence in self.sentences for word in sentence.words]
+        return [*chain.from_iterable(sentence.words for sentence in self.sentences)]
 
     def spaces(self) -> list[bool]:
-        spaces = [space for s in self.sentences for space in s.spaces or [True] * len(s.words)]
-        return [*spaces[:-1], False]
+        spaces = [*chain.from_iterable(s.spaces or [True] * len(s.words) for s in self.sentences)]
+        spaces[-1:] = [False]
+        return spaces
