@@ -7,7 +7,7 @@ Bad input raises `FinpudsError`.
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from finpuds.audit.arrays import AuditArrays
     from finpuds.audit.results import Audit
     from finpuds.augment import Augmenter, Change
+    from finpuds.experiment.results import Comparison
     from finpuds.training.scores import Scores
 
 File = str | PathLike[str]
@@ -262,6 +263,68 @@ def apply(
 
     with output_file(Path(out), inputs=[Path(source), Path(decisions)], overwrite=overwrite) as scratch:
         return apply_decisions(Path(source), Path(decisions), scratch, Columns(text_column, label_column))
+
+
+def compare(
+    source: File,
+    *,
+    test: File,
+    lang: str,
+    out: File,
+    dev: File | None = None,
+    policies: Sequence[File] = (),
+    extra: Sequence[File] = (),
+    corrected: Sequence[File] = (),
+    negation: bool = False,
+    negation_file: File | None = None,
+    seeds: int = 5,
+    stress: Sequence[str] | None = None,
+    curve: Sequence[float] = (),
+    search: float | None = None,
+    save: bool = False,
+    config: File | None = None,
+    encoder: str | None = None,
+    seed: int = 0,
+    clean: bool = False,
+    overrides: Mapping[str, Any] | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    gpu_id: int = -1,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    code: Sequence[File] = (),
+) -> "Comparison":
+    """Train a baseline and each variant with paired seeds, and write the differences to the folder `out`.
+
+    Each of `policies`, `extra` and `corrected` is a variant; with none, the task's default policy is.
+    `negation` adds negation sentences to what is best on dev. `curve` has shares of the training data,
+    `search` is a number of minutes, and `save` writes the variant that is best on dev to `out/model-best`.
+    """
+    from finpuds.experiment.comparison import MODEL, POLICY, Experiment, Plan
+    from finpuds.experiment.data import Data, Files
+    from finpuds.report.comparison import write_comparison_page
+    from finpuds.training.config import Recipe
+
+    templates = Path(negation_file) if negation_file else None
+    plan = Plan(list(map(str, policies)), seeds, negation, templates, stress, curve, search)
+    files = Files(
+        Path(source), Path(test), Path(dev) if dev else None, [*map(Path, extra)], [*map(Path, corrected)]
+    )
+    recipe = Recipe(lang, _name(config), encoder, None, seed, clean, overrides or {})
+    nlp = blank(lang)
+    data = Data(files, nlp, Columns(text_column, label_column), recipe)
+    results = ["comparison.json", "report.html", *[POLICY] * bool(search), *[MODEL] * save]
+    with run_folder(Path(out), "comparison", results=results) as folder:
+        experiment = Experiment(
+            data, nlp, recipe, plan, folder.work, _compute(workers, gpu_id, scheduler, code)
+        )
+        result = experiment.run()
+        with folder.publish(inputs=files.paths, recipe=asdict(recipe), plan=asdict(plan)) as staging:
+            result.write(staging / "comparison.json")
+            write_comparison_page(result, files.train.name, staging / "report.html")
+            experiment.write_choices(result, staging, model=save)
+        experiment.trainer.tidy()
+    return result
 
 
 def _augmenter(

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from finpuds.cli import auditing, data, models
+from finpuds.cli import auditing, comparing, data, models
 from finpuds.cli.display import show_progress
 from finpuds.errors import FinpudsError
 from finpuds.runs.progress import display
@@ -25,6 +25,7 @@ for command in (
     models.predict,
     auditing.audit,
     auditing.apply,
+    comparing.compare,
 ):
     app.command()(command)
 

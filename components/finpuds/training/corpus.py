@@ -17,6 +17,7 @@ from finpuds.training.docs import as_example, bare, has_tags, pieces
 Augmenter = Callable[[Language, Example], Iterable[Example]]
 
 SHUFFLE_BUFFER = 1024
+AS_IT_IS = "finpuds.as_it_is"  # in `user_data`, marks a Doc that is not to be augmented
 
 # spaCy makes one reader to initialise a pipeline and another to train it. They share their reading.
 _read: WeakKeyDictionary[Language, dict[tuple, list[Example]]] = WeakKeyDictionary()
@@ -89,7 +90,7 @@ class Corpus:
         """Return what the augmenter works on: the texts as they were written, before any cleaning."""
         sources = self._kept(nlp, "sources", lambda: [Example(bare(doc), doc) for doc in self._docs(nlp)])
         if not self._prepared and (prepare := getattr(self.augmenter, "prepare", None)):
-            prepare(nlp, [source.reference for source in sources])
+            prepare(nlp, [s.reference for s in sources if AS_IT_IS not in s.reference.user_data])
         self._prepared = True
         return sources
 
@@ -102,7 +103,7 @@ class Corpus:
     def _copies(self, nlp: Language, sources: list[Example]) -> Iterator[Example]:
         assert self.augmenter is not None
         for source in sources:
-            for copy in self.augmenter(nlp, source):
+            for copy in [source] if AS_IT_IS in source.reference.user_data else self.augmenter(nlp, source):
                 yield copy if copy is source and not copy.reference.cats else as_example(nlp, copy.reference)
 
     def _mixed(self, examples: Iterator[Example]) -> Iterator[Example]:

@@ -1,0 +1,1 @@
+"""Paired comparisons of training variants, on clean and stressed test data."""

@@ -1,0 +1,211 @@
+"""One training of one variant with one seed, as a job whose counts are kept until its inputs change."""
+
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import resolve_dot_names
+from thinc.api import Config
+
+from finpuds import formats
+from finpuds.augment import load_policy
+from finpuds.errors import FinpudsError
+from finpuds.experiment.data import Data
+from finpuds.experiment.stress import read_policy
+from finpuds.formats.docbin import read_docbin
+from finpuds.pipeline.encoder_blocks import frozen_encoders
+from finpuds.pipeline.tags import MISSING, spans_in, tags_of
+from finpuds.runs.atomic import atomic
+from finpuds.runs.hashing import file_hash, fingerprint
+from finpuds.runs.jobs import Compute, run_jobs
+from finpuds.training.config import Recipe, config_errors, load_config
+from finpuds.training.docs import model_input
+from finpuds.training.fitting import (
+    _known_inputs,
+    blank_pipeline,
+    config_fingerprint,
+    encode_ahead,
+    fit,
+    sharing,
+)
+from finpuds.training.predicting import annotate, chosen_labels, is_multilabel, predicting_pipe
+
+DEV = "dev"
+VARIABLE = "vars."
+
+Counts = dict[str, np.ndarray]  # by the name of what was scored; see `statistics` for the shape
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    train: Path
+    steps: int
+    policy: str | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    config: Config
+    task: str
+    labels: tuple[str, ...]
+    train: Path
+    scored: Mapping[str, Path]  # the dev data among them
+    compute: Compute
+    result: Path
+
+
+class Trainer:
+    """Trains variants alike: with one config, the same dev data and seeds, and a given number of updates.
+
+    Overrides that begin with "vars." go to the policies that have such a variable.
+    """
+
+    def __init__(self, recipe: Recipe, data: Data, work: Path, compute: Compute) -> None:
+        self.data, self.work, self.compute = data, work, compute
+        self._variables = {key: value for key, value in recipe.overrides.items() if key.startswith(VARIABLE)}
+        settings = {key: value for key, value in recipe.overrides.items() if key not in self._variables}
+        self._recipe = replace(recipe, overrides=settings)
+        self._dev = self.store(data.dev)
+
+    def check_policies(self, policies: Sequence[str]) -> None:
+        """Report a broken policy, or a variable that none has, before the long work."""
+        self.compute.activate()
+        unused = set(self._variables)
+        for policy in policies:
+            with config_errors(policy):
+                own = self._variables_of(policy)
+            load_policy(policy, overrides=own)
+            unused -= own.keys()
+        if unused:
+            raise FinpudsError(f'no policy has a "{min(unused)}" to set')
+
+    def store(self, docs: Iterable[Doc]) -> Path:
+        """Write Docs to a file that is named by its content."""
+        formats.write(docs, new := self.work / "new.spacy")
+        return new.replace(self.work / f"{file_hash(new)[:32]}.spacy")
+
+    def tidy(self) -> None:
+        for path in self.work.glob("*.spacy"):
+            path.unlink()
+
+    def steps(self, train: Path) -> int:
+        """Return the updates that the config would give this data, also if it counts in epochs."""
+        nlp = self._blank(load_config(self._recipe, self.data.task, self.data.multilabel), train)
+        with config_errors("the config"):
+            config = nlp.config.interpolate()
+            training = config["training"]
+            found = spacy.registry.resolve({key: training[key] for key in ("max_steps", "batcher")})
+            if training["max_epochs"] <= 0:
+                return int(found["max_steps"])
+            (corpus,) = resolve_dot_names(config, [training["train_corpus"]])
+        steps = training["max_epochs"] * sum(1 for _ in found["batcher"](corpus(nlp)))
+        return int(min(steps, found["max_steps"] or steps))
+
+    def config(self, variant: Variant, seed: int) -> Config:
+        recipe = replace(self._recipe, policy=variant.policy, seed=seed)
+        config = load_config(recipe, self.data.task, self.data.multilabel)
+        training = config["training"]
+        training.update(max_steps=variant.steps, max_epochs=min(training.get("max_epochs", 0), 0))
+        if variant.policy and (own := self._variables_of(variant.policy)):
+            variables = {key.removeprefix(VARIABLE): value for key, value in own.items()}
+            config["corpora"]["train"]["augmenter"]["vars"] = variables
+        return config
+
+    def run(
+        self, variants: Sequence[Variant], seeds: Sequence[int], tests: Mapping[str, Path], description: str
+    ) -> list[Counts]:
+        """Return each variant's counts on the dev data and the `tests`."""
+        scored = {DEV: self._dev, **tests}
+        trials = [[self._trial(variant, seed, scored) for seed in seeds] for variant in variants]
+        waiting = [[trial for trial in own if _finished(trial) is None] for own in trials]
+        if jobs := {trial.result: trial for own in waiting for trial in own}:
+            self._encode([own[0] for own in waiting if own])
+            run_jobs(run_trial, list(jobs.values()), description, self.compute, sharing(trials[0][0].config))
+        results = [[_finished(trial) or {} for trial in own] for own in trials]
+        return [{name: np.stack([counts[name] for counts in own]) for name in scored} for own in results]
+
+    def pipeline(self, variant: Variant, seed: int) -> Language:
+        """Train a trial's model again, which costs less than keeping all of them."""
+        return fit(self.config(variant, seed), variant.train, self._dev, self.compute)
+
+    def _trial(self, variant: Variant, seed: int, scored: Mapping[str, Path]) -> Trial:
+        config = self.config(variant, seed)
+        name = fingerprint(
+            config_fingerprint(config),
+            variant.policy and read_policy(variant.policy).to_str(),
+            {name: path.name for name, path in scored.items()},
+            variant.train.name,
+            self.data.labels,
+            [file_hash(path) for path in self.compute.code],
+        )
+        result = self.work / f"{name}.trial.npz"
+        return Trial(config, self.data.task, self.data.labels, variant.train, scored, self.compute, result)
+
+    def _variables_of(self, policy: str) -> dict[str, object]:
+        if not self._variables:
+            return {}
+        known = read_policy(policy).get("vars", {})
+        return {key: value for key, value in self._variables.items() if key.removeprefix(VARIABLE) in known}
+
+    def _blank(self, config: Config, train: Path) -> Language:
+        paths = {"paths": {"train": str(train), "dev": str(self._dev)}}
+        return blank_pipeline(config.merge(paths), self.compute)
+
+    def _encode(self, trials: Sequence[Trial]) -> None:
+        """Fill the feature cache, so that no two jobs encode the same text."""
+        pipelines = [self._blank(trial.config, trial.train) for trial in trials]
+        nlp, categories = pipelines[0], self.data.task == "categories"
+
+        def inputs() -> Iterator[Doc]:
+            for path in trials[0].scored.values():
+                yield from (model_input(nlp, doc, categories) for doc in read_docbin(path, nlp.vocab))
+            for pipeline in pipelines:
+                yield from _known_inputs(pipeline)
+
+        with config_errors("the config"):
+            encode_ahead(nlp, inputs(), self.compute)
+
+
+def run_trial(trial: Trial) -> None:
+    nlp = fit(
+        trial.config, trial.train, trial.scored[DEV], replace(trial.compute, scheduler=None), encoded=True
+    )
+    for encoder in frozen_encoders(nlp):
+        encoder.use_cache()
+    counts = {
+        name: count(nlp, read_docbin(path, nlp.vocab), trial.task, trial.labels)
+        for name, path in trial.scored.items()
+    }
+    with atomic(trial.result) as out, out.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **counts)
+
+
+def count(nlp: Language, docs: Iterable[Doc], task: str, labels: tuple[str, ...]) -> np.ndarray:
+    """Return `(docs, labels, 3)`: how many were right, predicted and given."""
+    several = is_multilabel(predicting_pipe(nlp, task)[1])
+    rows = []
+    for doc, reading in annotate(nlp, docs, task):
+        if task == "entities":
+            tags = tags_of(doc, labels)
+            given = set(spans_in(tags))
+            predicted = {s for s in spans_in(tags_of(reading, labels)) if MISSING not in tags[s[0] : s[1]]}
+        else:
+            given = {(0, 0, labels.index(label)) for label in chosen_labels(doc.cats, True)}
+            predicted = {(0, 0, labels.index(label)) for label in chosen_labels(reading.cats, several)}
+        sides = (given & predicted, predicted, given)
+        rows.append([np.bincount([s[2] for s in side], minlength=len(labels)) for side in sides])
+    return np.array(rows, dtype="int16").transpose(0, 2, 1)
+
+
+def _finished(trial: Trial) -> Counts | None:
+    try:
+        with np.load(trial.result) as stored:
+            return {name: stored[name] for name in trial.scored}
+    except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
+        return None
