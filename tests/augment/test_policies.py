@@ -28,6 +28,17 @@ def test_danlp_makes_the_original_and_eight_copies(danish):
     assert (found[0], len(set(found))) == (LONG, 9)
 
 
+def test_a_policys_variables_can_be_set_from_another_config(danish, make, tmp_path):
+    path = tmp_path / "case.cfg"
+    path.write_text(
+        '[vars]\nto = "lower"\n[augmenter]\n@augmenters = "finpuds.case.v1"\nlevel = 1\nstyle = ${vars.to}'
+    )
+    assert list(augment_texts(["Ærø"], danish, make("policy", name=str(path), vars={"to": "upper"}))) == [
+        "Ærø",
+        "ÆRØ",
+    ]
+
+
 def test_danlp_spells_out_every_setting():
     def check(section):
         if "@augmenters" in section:

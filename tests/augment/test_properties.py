@@ -20,7 +20,9 @@ REGISTERED = sorted(
 )
 COMBINATORS = {"chain", "each", "one_of", "sometimes", "balance", "policy"}
 LARGE_DOWNLOAD = {"masked_swap"}  # it shares all but its candidates with the other swaps
-EDITORS = [name for name in REGISTERED if name not in COMBINATORS | LARGE_DOWNLOAD]
+NEW_TEXTS = {"negation_mix"}  # it adds texts of its own, and edits none
+RENAMERS = {"entity_replace", "known_names"}
+EDITORS = [name for name in REGISTERED if name not in COMBINATORS | LARGE_DOWNLOAD | NEW_TEXTS]
 SETTINGS = {
     "case": [{"style": style} for style in ("lower", "upper", "title", "random")],
     "char_table": [{"table": "aeoeaa"}, {"table": "ocr"}],
@@ -125,7 +127,7 @@ def check_spans(old_spans, new_spans, names):
         same = [old for old in old_spans if old.label == span.label and indices(span) <= indices(old)]
         assert same
         assert not indices([*span.doc[: span.start], *span.doc[span.end :]]) & indices(span)
-        assert span.kb_id in {old.kb_id for old in same} or ("entity_replace" in names and not span.kb_id)
+        assert span.kb_id in {old.kb_id for old in same} or (names & RENAMERS and not span.kb_id)
 
 
 def check_tokens(old, new):

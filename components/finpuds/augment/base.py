@@ -133,7 +133,8 @@ class Editor(Augmenter):
         if not self._level or not tokens.words:
             return [tokens]
         edits = self._propose(tokens, dice)
-        return [apply_edits(tokens, edits if self._limit is None else islice(edits, self._limit))]
+        edits = list(edits if self._limit is None else islice(edits, self._limit))
+        return [apply_edits(tokens, edits) if edits else tokens]
 
     def study(self, texts: Sequence[Tokens]) -> None:
         if self._study and self._level:

@@ -65,7 +65,10 @@ class Chain(Augmenter):
         for _ in range(self.copies):
             copies = [tokens]
             for step in self.steps:
-                copies = [variant for copy in copies for variant in step.variants(copy, dice)]
+                if len(copies) == 1:
+                    copies = step.variants(copies[0], dice)
+                else:
+                    copies = [variant for copy in copies for variant in step.variants(copy, dice)]
             found += copies
         return distinct(found)
 

@@ -36,7 +36,7 @@ def entity_replace(
 
     `names` is "corpus" or "generated", or gives each label one of those, a list of names, or a file of them.
     """
-    replacer = _Replacer(level, names, labels, locale and find_locale(locale, fallback=False), tagger)
+    replacer = Replacer(level, names, labels, locale and find_locale(locale, fallback=False), tagger)
     return Editor(replacer, level=level, seed=seed, study=replacer.study)
 
 
@@ -72,7 +72,7 @@ def name_format(
     return Editor(propose, level=level, seed=seed, study=lambda texts: tag_possible_genitives(texts, tagger))
 
 
-class _Replacer:
+class Replacer:
     def __init__(
         self,
         level: float,

@@ -19,9 +19,12 @@ _loading: ContextVar[tuple[Path, ...]] = ContextVar("loading", default=())
 
 
 @registry.augmenters("finpuds.policy.v1")
-def policy(name: str, *, seed: int = 0, copies: int | None = None) -> Augmenter:
-    """Use a shipped policy, or a policy file, inside another config."""
-    return load_policy(name, seed=seed, copies=copies)
+def policy(
+    name: str, *, seed: int = 0, copies: int | None = None, vars: dict[str, Any] | None = None
+) -> Augmenter:
+    """Use a shipped policy, or a policy file, inside another config. `vars` overrides its `[vars]`."""
+    overrides = {f"vars.{key}": value for key, value in (vars or {}).items()}
+    return load_policy(name, seed=seed, copies=copies, overrides=overrides)
 
 
 def default_policy(has_categories: bool, lang: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import compress
 from typing import Any
 
@@ -136,8 +136,8 @@ def _carry_columns(tokens: Tokens, doc: Doc, array: numpy.ndarray, changes: Chan
         if present[at.DEP]:
             _attach(tokens, array, changes, strings.add("dep"))
     present[at.HEAD] = present[at.DEP]
-    used = [column for column in _LOADED_COLUMNS if present[column]]
-    _load(doc, [COLUMNS[column] for column in used], array.take(used, axis=1))
+    used, names = _used_columns(tuple(map(bool, present)))
+    _load(doc, names, array.take(used, axis=1))
     if present[at.DEP] and 0 in array[:, at.DEP].tolist():
         # Loading a parse recomputes the sentence starts, which is wrong where the parse has gaps.
         _load(doc, [attrs.SENT_START], array[:, at.SENT_START])
@@ -148,6 +148,12 @@ def _carry_columns(tokens: Tokens, doc: Doc, array: numpy.ndarray, changes: Chan
                 if key not in known:
                     known[key] = MorphAnalysis(vocab, strings[key])
                 Token(vocab, doc, i).morph = known[key]
+
+
+@cache
+def _used_columns(present: tuple[bool, ...]) -> tuple[numpy.ndarray, list[int | str]]:
+    used = [column for column in _LOADED_COLUMNS if present[column]]
+    return numpy.array(used), [COLUMNS[column] for column in used]
 
 
 @lru_cache(maxsize=4)

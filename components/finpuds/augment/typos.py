@@ -122,16 +122,21 @@ class Typist(Editor):
         super().__init__(self._slips, level=level, seed=seed, name=slip.__qualname__)
         self._slip, self._entities = slip, entities
 
-    def _slips(self, tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        words, lang = tokens.words, tokens.lang
+    def _slips(self, tokens: Tokens, dice: Dice) -> list[Edit]:
+        words = tokens.words
+        hits = dice.hits(len("".join(words)), self._level)
+        if not hits:
+            return []
         ends = list(accumulate(map(len, words)))
         places: dict[int, list[int]] = {}
-        for hit in dice.hits(ends[-1], self._level):
+        for hit in hits:
             i = bisect(ends, hit)
             places.setdefault(i, []).append(hit - ends[i] + len(words[i]))
-        for i, hits in places.items():
-            if tokens.is_word(i) and (self._entities or not tokens.in_span(i)):
-                yield respell(i, self._mistype(words[i], hits, lang, dice))
+        return [
+            respell(i, self._mistype(words[i], inside, tokens.lang, dice))
+            for i, inside in places.items()
+            if tokens.is_word(i) and (self._entities or not tokens.in_span(i))
+        ]
 
     def rewrite(self, nlp: Language, texts: Iterable[str]) -> Iterator[str]:
         """Yield each text, and its copy if it gets one, looking only at the words that are hit."""

@@ -38,7 +38,9 @@ def word_swap(*, level: float = 0.05, seed: int = 0, distance: int = 1, negation
 
     def propose(tokens: Tokens, dice: Dice) -> list[Edit]:
         size = len(tokens.words)
-        pairs = {i: j for i in dice.hits(size, level) if (j := i + 1 + int(dice.random() * distance)) < size}
+        if not (hits := dice.hits(size, level)):
+            return []
+        pairs = {i: j for i in hits if (j := i + 1 + int(dice.random() * distance)) < size}
         free = set(_free(tokens, [*pairs, *pairs.values()], negations))
         return [swap(i, j) for i, j in pairs.items() if i in free and j in free]
 
