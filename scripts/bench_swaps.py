@@ -111,7 +111,12 @@ def neighbours(data: Data = Path("assets"), rows: int = 1_000_000, width: int = 
     asked = policy_look_ups(data, real)
     compare(PIPELINE, real, asked, timed=1000)
     table = np.random.default_rng(0).standard_normal((rows, width), np.float32)
-    compare(f"{rows} random rows", WordVectors(list(map(str, range(rows))), table, 0), asked, timed=200)
+    compare(
+        f"{rows} random rows",
+        WordVectors(list(map(str, range(rows))), table, real.thresholds),
+        asked,
+        timed=200,
+    )
 
 
 if __name__ == "__main__":

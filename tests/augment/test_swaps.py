@@ -14,6 +14,7 @@ NOUN bil vogn køretøj
 NOUN højde størrelse
 NOUN muslim jøde
 NOUN bank kasse
+NOUN fejl fejltagelse
 ADJ god fin dårlig grøn
 ADJ hurtig langsom
 VERB bruge anvende
@@ -71,6 +72,7 @@ def test_a_synonym_takes_the_inflection_gender_and_casing(make, table, outcomes,
     [
         "Hun købte et køretøj.",
         "Han er hurtig.",
+        "Hun fandt mange vigtige fejl.",
         "Jeg kommer ikke.",
         "Han er en muslim.",
         "Vi tager højde for det.",

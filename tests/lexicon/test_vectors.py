@@ -11,7 +11,7 @@ from spacy.vectors import Vectors
 
 from finpuds.errors import FinpudsError
 from finpuds.lexicon import default_pipeline, load_pipeline, load_vectors, set_vectors
-from finpuds.lexicon.neighbours import WordVectors
+from finpuds.lexicon.neighbours import Thresholds, WordVectors
 
 WORDS = ["bil", "køretøj", "æble", "tom"]
 TABLE = np.array([[2, 0, 0], [3, 1, 0], [0, 0, 1], [0, 0, 0]], np.float32)
@@ -68,7 +68,7 @@ def test_a_word_that_borrows_a_row_is_no_neighbour_and_has_none(tmp_path):
 def test_the_threshold_follows_the_resource(tmp_path):
     (tmp_path / "danlp").mkdir()
     as_gensim(WORDS, TABLE).save_word2vec_format(str(tmp_path / "danlp" / "conll17.da.wv.bin"), binary=True)
-    assert load_vectors("conll17.da.wv").threshold == 0.8
+    assert load_vectors("conll17.da.wv").thresholds == (0.8, 0.8)
 
 
 def test_a_fasttext_model_is_recognised(tmp_path):
@@ -151,7 +151,7 @@ def test_the_neighbours_are_gensims(size, count, threshold, seed):
     table = np.random.default_rng(seed).standard_normal((size, 8), np.float32)
     words = [f"w{row}" for row in range(size)]
     keyed = as_gensim(words, table)
-    found = WordVectors(words, table.copy(), 0).neighbours(words[-600:], count, threshold)
+    found = WordVectors(words, table.copy(), Thresholds()).neighbours(words[-600:], count, threshold)
     for word in words[-600::40]:
         expected = [cosine for _, cosine in keyed.most_similar(word, topn=count) if cosine >= threshold]
         assert [keyed.similarity(word, other) for other in found[word]] == pytest.approx(expected, abs=1e-5)

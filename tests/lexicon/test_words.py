@@ -23,6 +23,8 @@ from finpuds.lexicon.meaning import Meaning
         ("ADJ", "smukkere", "sikker", ["sikrere"]),
         ("ADJ", "smukt", "fantastisk", ["fantastisk"]),
         ("ADJ", "fantastisk", "smuk", []),  # common or neuter
+        ("ADV", "hårdt", "hårdere", []),
+        ("ADV", "hurtigere", "lettere", ["lettere"]),
         ("VERB", "bruger", "anvende", ["anvender"]),
         ("VERB", "støttede", "vise", ["viste"]),
         ("VERB", "støttet", "stemme", ["stemt"]),

@@ -153,7 +153,7 @@ def negation_docs(
     size = DEFAULT_SIZES[split] if size is None else size
     if size < 0:
         raise FinpudsError(f"the number of negation sentences must be 0 or more, not {size}")
-    path = negation_file(nlp.lang) if path is None else Path(path)
+    path = negation_file(nlp.lang or "xx") if path is None else Path(path)
     grammar = _read_grammar(path)
     part = grammar.train if split == "train" else grammar.test
     roles: list[Role] = ["positive", "negative"]

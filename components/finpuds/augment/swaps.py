@@ -10,15 +10,17 @@ import spacy
 from finpuds import lexicon
 from finpuds.augment.base import Augmenter, Dice, Editor, check_count
 from finpuds.augment.edits import Edit, insert, replace
-from finpuds.augment.swaps_vetting import Finder, Knowledge, Spot, Vetter
+from finpuds.augment.swaps_spots import Knowledge, Spot
+from finpuds.augment.swaps_vetting import Finder, Vetter
 from finpuds.augment.tokens import Tokens
 from finpuds.errors import FinpudsError
-from finpuds.lexicon.neighbours import WordVectors
+from finpuds.lexicon.neighbours import Thresholds, WordVectors
 from finpuds.lexicon.synonyms import Synonyms
 
 CONTENT_WORDS = ("NOUN", "VERB", "ADJ", "ADV")
 # The more senses a word has in a wordnet, the likelier it is that a synonym belongs to the wrong one.
 WORDNET_THRESHOLDS = (0.5, 0.65, 0.7, 0.75)
+MASKED_THRESHOLDS = Thresholds(0.6, 0.7)
 _LEMMA_SLACK = 0.03
 
 
@@ -44,14 +46,18 @@ def embedding_swap(
     def find(known: Knowledge, spots: Sequence[Spot]) -> Iterator[Iterable[str]]:
         table = lexicon.load_vectors(vectors or known.pipeline)
         keys = [spot.form if spot.form in table.rows else spot.form.lower() for spot in spots]
-        least = table.threshold if threshold is None else threshold
+        least = min(table.thresholds) if threshold is None else threshold
         nearest = table.neighbours(keys, neighbours, least)
-        fitting = [_fitting(known, spot, nearest[key]) for spot, key in zip(spots, keys, strict=True)]
+        floors = [table.thresholds.of(spot.pos) if threshold is None else least for spot in spots]
+        fitting = [
+            _fitting(known, spot, _alike(table, key, nearest[key], floor))
+            for spot, key, floor in zip(spots, keys, floors, strict=True)
+        ]
         # Some words are near everything. Asking the neighbour too, with half the count, weeds them out.
         theirs = table.neighbours(chain.from_iterable(fitting), neighbours, least)
-        for spot, key, words in zip(spots, keys, fitting, strict=True):
+        for spot, key, floor, words in zip(spots, keys, floors, fitting, strict=True):
             mutual = (lemma for word, lemma in words.items() if key in theirs[word][: (neighbours + 1) // 2])
-            yield _confirmed(table, spot, mutual, least)
+            yield _confirmed(table, spot, mutual, floor)
 
     vetter = Vetter(
         find, pos=pos, tagger=tagger, entities=entities, negations=negations, keep_polarity=keep_polarity
@@ -93,7 +99,7 @@ def masked_swap(
     seed: int = 0,
     limit: int | None = None,
     model: str = "FacebookAI/xlm-roberta-base",
-    threshold: float = 0.68,
+    threshold: float | None = None,
     candidates: int = 100,
     pos: Sequence[str] = CONTENT_WORDS,
     tagger: str | None = None,
@@ -112,8 +118,9 @@ def masked_swap(
             model, [(spot.source.words, spot.source.spaces, spot.i) for spot in spots], candidates
         )
         for spot, words in zip(spots, guesses, strict=True):
-            lemmas = _fitting(known, spot, _alike(known, spot.form, words, threshold)).values()
-            yield lemmas if known.vectors is None else _confirmed(known.vectors, spot, lemmas, threshold)
+            floor = MASKED_THRESHOLDS.of(spot.pos) if threshold is None else threshold
+            lemmas = _fitting(known, spot, _alike(known.vectors, spot.form, words, floor)).values()
+            yield lemmas if known.vectors is None else _confirmed(known.vectors, spot, lemmas, floor)
 
     vetter = Vetter(
         find, pos=pos, tagger=tagger, entities=entities, negations=negations, keep_polarity=keep_polarity
@@ -183,16 +190,16 @@ def _synonym_finder(synonyms: str | None, threshold: float | None) -> Finder:
             if others and source.is_wordnet:
                 others = [other for other in others if spot.lemma not in other]  # "forhold": "parforhold"
                 least = WORDNET_THRESHOLDS[: len(source.synsets(spot.lemma, spot.pos))][-1]
-            yield _alike(known, spot.lemma, others, least if threshold is None else threshold)
+            yield _alike(known.vectors, spot.lemma, others, least if threshold is None else threshold)
 
     return find
 
 
-def _alike(known: Knowledge, word: str, others: Sequence[str], threshold: float) -> Sequence[str]:
+def _alike(table: WordVectors | None, word: str, others: Sequence[str], threshold: float) -> Sequence[str]:
     """Return those of `others` that are used as `word` is, which weeds out rare words and senses."""
-    if known.vectors is None or threshold <= -1:
+    if table is None or threshold <= -1:
         return others
-    return [other for other in others if (known.vectors.similarity(word, other) or -1) >= threshold]
+    return [other for other in others if (table.similarity(word, other) or -1) >= threshold]
 
 
 def _confirmed(table: WordVectors, spot: Spot, lemmas: Iterable[str], threshold: float) -> list[str]:
@@ -217,6 +224,6 @@ def _fitting_lemma(known: Knowledge, form: str, lemma: str, pos: str, word: str)
 
 def _are_kin(first: str, second: str) -> bool:
     """Say whether one word is a compound, a derivation or a misspelling of the other."""
-    if first in second or second in first or first[:7] == second[:7]:
+    if first in second or second in first or first[:6] == second[:6]:
         return True
     return SequenceMatcher(None, first, second).ratio() >= 0.85

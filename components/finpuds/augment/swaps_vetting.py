@@ -1,90 +1,33 @@
-"""Which words of a text may be swapped, and for what. Each text is worked out once, in batches."""
+"""Replacements that fit their sentence and keep its label. Each text is worked out once, in batches."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 from spacy.morphology import Morphology
 
-from finpuds import lexicon
 from finpuds.augment.base import check_choice
 from finpuds.augment.casing import match_case
 from finpuds.augment.source import Source
-from finpuds.augment.tagging import Tags, get_tagger
+from finpuds.augment.swaps_spots import Knowledge, Spot, is_attached, is_bound, is_name, knowledge
+from finpuds.augment.tagging import Tags
 from finpuds.augment.tokens import Tokens
-from finpuds.lexicon.meaning import Meaning
-from finpuds.lexicon.neighbours import WordVectors
-from finpuds.lexicon.wordlists import word_lists
 from finpuds.runs.progress import progress
 
 SWAPPABLE = ("NOUN", "VERB", "ADJ", "ADV", "PROPN", "INTJ")
 
 _BATCH = 2000  # texts
+_REMEMBERED_TEXTS = 500_000
 _WINDOW = 3  # words on each side that the tagger sees when it checks a replacement
 _TRIED = 3  # replacements checked for one word, best first
-_BEFORE_A_FREE_NOUN = ("DET", "ADJ", "PRON", "NUM", "CCONJ")
 _AGREEING = ("Case", "Definite", "Degree", "Gender", "Number", "Person", "Tense", "VerbForm", "Voice")
-
-
-class Spot(NamedTuple):
-    """A word that may be swapped. `form` and `lemma` are lower-case, except in a proper noun."""
-
-    source: Source
-    i: int
-    form: str
-    lemma: str
-    pos: str
-    morph: str
 
 
 class Swap(NamedTuple):
     form: str
     lemma: str
 
-
-class Knowledge:
-    """What is known about the words of a language, given the pipeline that tags it."""
-
-    def __init__(self, lang: str, tagger: str | None) -> None:
-        self.lang = lang
-        self.pipeline = tagger or lexicon.default_pipeline(lang)
-        self.tag = get_tagger(lang, tagger)
-        has_vectors = lexicon.load_pipeline(self.pipeline).vocab.vectors.size
-        self.vectors: WordVectors | None = lexicon.load_vectors(self.pipeline) if has_vectors else None
-        self.lists = word_lists(lang)
-        self.inflector = lexicon.load_inflector(lang)
-        self.meaning = Meaning(lang, self.vectors)
-        if not self.lists.exist:
-            logging.getLogger("finpuds").warning(
-                'there are no lists of negations, polarity or groups for "%s", so swaps cannot spare them',
-                lang,
-            )
-
-    def calm(self, words: Sequence[str]) -> list[str]:
-        """Return the words with those that are shouted in lower case, since taggers take them for names."""
-        shortest = 1 if " ".join(words).isupper() else 4  # short ones are mostly abbreviations
-        return [
-            word.lower()
-            if word.isupper() and len(word) >= shortest and word.lower() in self.inflector.lemmas
-            else word
-            for word in words
-        ]
-
-    def read(self, sources: Sequence[Source]) -> list[Tags]:
-        """Return the tags of each text: the Doc's own where it has them, and else the tagger's."""
-        untagged = [source for source in sources if not all(map(source.has_tags, range(3)))]
-        tagged = dict(
-            zip(untagged, self.tag((self.calm(each.words), each.spaces) for each in untagged), strict=True)
-        )
-        return [
-            Tags(*(source.tags(n, None) if source.has_tags(n) else tagged[source][n] for n in range(3)))
-            for source in sources
-        ]
-
-
-knowledge = cache(Knowledge)
 
 # Gives, for each spot, the lemmas that might replace its own, best first.
 Finder = Callable[[Knowledge, Sequence[Spot]], Iterable[Iterable[str]]]
@@ -154,6 +97,8 @@ class Vetter:
             fitting = [form for form in forms if _fits(known, spot, next(tagged))]
             if len(fitting) == 1:  # of "children" and "childs", one is wrong
                 found[spot.source].setdefault(spot.i, []).append(Swap(fitting[0], lemma))
+        if len(self._known) > _REMEMBERED_TEXTS:
+            self._known.clear()
         self._known.update((_key(tokens), found[tokens.source]) for tokens in texts)
 
     def _spots(self, known: Knowledge, source: Source, reading: Tags) -> Iterator[Spot]:
@@ -161,15 +106,15 @@ class Vetter:
         original = Tokens(source, words, source.spaces, range(len(words)), [None] * len(words), {})
         tags, morphs, lemmas = reading
         for i, (word, pos) in enumerate(zip(words, tags, strict=True)):
-            if pos not in self._pos or len(word) < 2 or not original.is_word(i) or _is_attached(source, i):
+            if pos not in self._pos or len(word) < 2 or not original.is_word(i) or is_attached(source, i):
                 continue
-            if pos != "PROPN" and not self._entities and _is_name(known.lang, words, i):
+            if pos != "PROPN" and not self._entities and is_name(known.lang, words, i):
                 continue
             form = word if pos == "PROPN" else word.lower()
             lemma = form if pos == "PROPN" else known.inflector.lemma(form, pos, lemmas[i].lower())
             if lemma and self._is_free(known, form, lemma):
                 spot = Spot(source, i, form, lemma, pos, morphs[i])
-                if not _is_bound(known, spot, tags):
+                if not is_bound(known, spot, tags):
                     yield spot
 
     def _is_free(self, known: Knowledge, form: str, lemma: str) -> bool:
@@ -219,44 +164,6 @@ def _key(tokens: Tokens) -> tuple[str, str]:
     return tokens.lang, "\0".join(tokens.source.words)
 
 
-def _is_attached(source: Source, i: int) -> bool:
-    """Say whether a word is part of something longer that the tokenizer split: "og/eller", "EU-lande"."""
-    joiners = ("-", "/", "'", "’", "_")
-    words, spaces = source.words, source.spaces
-    after = not spaces[i] and i + 1 < len(words) and words[i + 1] in joiners
-    return after or (i > 0 and not spaces[i - 1] and words[i - 1] in joiners)
-
-
-def _is_name(lang: str, words: Sequence[str], i: int) -> bool:
-    """Say whether a capital inside a sentence marks a name that has no annotation: "Rådet"."""
-    word = words[i]
-    if word.islower() or word.isupper():
-        return False
-    inside = i > 0 and (words[i - 1][-1].isalnum() or words[i - 1] == ",")
-    return not word.istitle() or (inside and lang not in ("de", "lb"))
-
-
-def _is_bound(known: Knowledge, spot: Spot, tags: Sequence[str]) -> bool:
-    """Say whether the words around were chosen for this very word, as in "tage højde for"."""
-    words, governed = spot.source.words, known.lists.governed
-    around = [word.lower() for word in words[max(spot.i - 1, 0) : spot.i + 2]]
-    if not known.lists.phrases.isdisjoint(pairwise(around)):
-        return True
-    following = [(words[i].lower(), tags[i]) for i in range(spot.i + 1, min(spot.i + 5, len(words)))]
-    if spot.pos == "VERB":  # a subject, an object or an adverb may come between
-        following = [(word, tag) for word, tag in following if word in governed or tag not in ("PRON", "ADV")]
-    following = [(word, tag) for word, tag in following if word != ","]
-    if spot.pos != "ADV" and following and following[0][0] in governed:
-        return spot.pos != "NOUN" or "Definite=Def" not in spot.morph
-    is_bare = spot.pos == "NOUN" and "Definite=Ind" in spot.morph and "Number=Sing" in spot.morph
-    if is_bare and spot.i + 1 < len(words) and tags[spot.i + 1] in ("PROPN", "NUM"):  # "artikel 5"
-        return True
-    if not is_bare or not spot.i:
-        return False
-    is_owned = tags[spot.i - 1] in ("NOUN", "PROPN") and words[spot.i - 1].endswith("s")
-    return not (is_owned or words[spot.i - 1] == "," or tags[spot.i - 1] in _BEFORE_A_FREE_NOUN)
-
-
 def _has_vowel_first(word: str) -> bool:
     return word[0].lower() in "aeiou"
 
@@ -274,9 +181,9 @@ def _fits(known: Knowledge, spot: Spot, window: Tags) -> bool:
     at = min(spot.i, _WINDOW)
     if window.pos[at] != spot.pos:
         return False
-    if (
-        known.inflector.exact and spot.pos != "PROPN"
-    ):  # the table knows better: the tagger has "vognene" as neuter
-        return True
+    if known.inflector.exact and spot.pos != "PROPN":
+        # The table knows better than the tagger, which has "vognene" as neuter, but lacks the plural "fejl".
+        is_bare_plural = spot.pos == "NOUN" and spot.form == spot.lemma and "Number=Plur" in spot.morph
+        return not is_bare_plural or "Number=Plur" in window.morphs[at]
     old, new = Morphology.feats_to_dict(spot.morph), Morphology.feats_to_dict(window.morphs[at])
     return all(old.get(name) == new.get(name) for name in _AGREEING)

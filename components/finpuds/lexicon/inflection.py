@@ -56,11 +56,17 @@ class DanishInflector(Inflector):
 
     def like(self, form: str, lemma: str, other: str, pos: str) -> list[str]:
         if pos not in ("NOUN", "ADJ", "VERB"):
-            return [other]
+            return [other] if self._grade(form) == self._grade(other) else []
         # "forslag" is singular or plural: only a word that is the same in both is safe if the tagger errs.
         theirs = self.paradigm(other, pos)
         fitting = {theirs.get(slot, "") for slot, own in self.paradigm(lemma, pos).items() if own == form}
         return list(fitting) if len(fitting) == 1 and "" not in fitting else []
+
+    def _grade(self, adverb: str) -> str:
+        """Tell "hurtigere" and "hurtigst" from "hurtigt", which are all tagged as adverbs."""
+        if adverb in ("bedre", "værre") or adverb.endswith("ere"):
+            return "comparative"
+        return "superlative" if adverb.endswith("st") and self.lemmas.get(adverb, adverb) != adverb else ""
 
     def _paradigm(self, lemma: str, pos: str) -> Paradigm:
         if lemma not in self.lemmas and lemma not in self._forms:
@@ -113,7 +119,7 @@ class DanishInflector(Inflector):
         if lemma.endswith("e"):
             return dict.fromkeys(("common", "neuter", "plural"), lemma)
         unchanged = lemma.endswith(("t", "sk", "ed", "a", "u", "y", "s"))
-        regular = (f"{lemma}e", f"{lemma}{lemma[-1]}e")
+        regular: tuple[str, ...] = (f"{lemma}e", f"{lemma}{lemma[-1]}e")
         if lemma.endswith(("el", "en", "er", "et")):  # gammel: gamle; sikker: sikre; rodet: rodede
             stem, last = lemma[:-2], lemma[-1]
             regular += (f"{stem}ede",) if last == "t" else (f"{stem}{last}e", f"{stem[:-1]}{last}e")
@@ -157,5 +163,5 @@ def load_inflector(lang: str) -> Inflector:
 
     tables = registry.lookups.get(lang) if lang in registry.lookups else {}
     table = load_language_data(tables["lemma_lookup"]) if "lemma_lookup" in tables else {}
-    lemmas = {form: lemma if isinstance(lemma, str) else lemma[0] for form, lemma in table.items()}
+    lemmas = {form: lemma if isinstance(lemma, str) else lemma[0] for form, lemma in dict(table).items()}
     return DanishInflector(lemmas) if lang == "da" else Inflector(lemmas)

@@ -1,6 +1,7 @@
 """Exact nearest neighbours of many words at once."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +11,20 @@ _QUERIES = 512
 _ROWS = 2048
 
 
-class WordVectors:
-    """Words with one vector each. `threshold` is the cosine above which this resource's words are alike."""
+class Thresholds(NamedTuple):
+    """The cosines above which words are alike. A loose noun or verb harms a sentence most."""
 
-    def __init__(self, words: Sequence[str], table: NDArray[np.float32], threshold: float) -> None:
+    modifiers: float = 0.7
+    nouns_and_verbs: float = 0.8
+
+    def of(self, pos: str) -> float:
+        return self.nouns_and_verbs if pos in ("NOUN", "VERB") else self.modifiers
+
+
+class WordVectors:
+    """Words with one vector each, and the thresholds that suit them."""
+
+    def __init__(self, words: Sequence[str], table: NDArray[np.float32], thresholds: Thresholds) -> None:
         """Take over `table`, `(words, width)`, which is scaled in place to spare a copy."""
         lengths = np.sqrt(np.einsum("ij,ij->i", table, table))
         usable = np.isfinite(lengths) & (lengths > 0)
@@ -21,7 +32,7 @@ class WordVectors:
         table /= np.where(usable, lengths, 1)[:, None]
         self.words = words
         self.table = table
-        self.threshold = threshold
+        self.thresholds = thresholds
         self.rows = {words[row]: row for row in np.flatnonzero(usable).tolist()}
         self._found: dict[tuple[int, float], dict[str, tuple[str, ...]]] = {}
 

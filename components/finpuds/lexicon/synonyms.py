@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 from xml.parsers.expat import ExpatError
 
 from finpuds.errors import FinpudsError, input_error
@@ -43,7 +44,7 @@ def shipped_synonyms(lang: str) -> Path:
 
 def load_synonyms(source: str | Path) -> Synonyms:
     """Return "dannet", "danlp", "wn:<lexicon>", a DanNet folder, a WN-LMF file or a table; loaded once."""
-    return _load(str(source))
+    return _load(source if isinstance(source, str) else str(source.absolute()))
 
 
 @cache
@@ -119,12 +120,12 @@ def _lmf_senses(path: Path) -> Iterator[Sense]:
 
     try:
         files = (package.resource_file() for package in wn.project.iterpackages(path))
-        lexicons = [lexicon for file in files for lexicon in wn.lmf.load(file, None)["lexicons"]]
+        lexicons: list[Any] = [each for file in files for each in wn.lmf.load(file, None)["lexicons"]]
     except (wn.Error, ExpatError, AssertionError, OSError, EOFError) as error:
         raise input_error(path, None, f"cannot be read as a WN-LMF wordnet: {error}") from None
     for lexicon in lexicons:
         for entry in lexicon.get("entries", ()):
-            lemma: dict[str, str] = entry.get("lemma") or {}
+            lemma = entry.get("lemma") or {}
             if pos := _LMF_POS.get(lemma.get("partOfSpeech", "")):
                 for sense in entry.get("senses", ()):
                     yield sense["synset"], pos, lemma["writtenForm"]

@@ -8,14 +8,13 @@ import numpy as np
 
 from finpuds.errors import FinpudsError, input_error
 from finpuds.lexicon.downloads import danlp_vectors
-from finpuds.lexicon.neighbours import WordVectors
+from finpuds.lexicon.neighbours import Thresholds, WordVectors
 from finpuds.lexicon.pipelines import load_pipeline
 
 if TYPE_CHECKING:
     from spacy.vocab import Vocab
 
-DEFAULT_THRESHOLD = 0.7
-THRESHOLDS = {"conll17.da.wv": 0.8, "da_core_news_md": 0.75}
+THRESHOLDS = {"conll17.da.wv": Thresholds(0.8, 0.8), "da_core_news_md": Thresholds(0.68, 0.78)}
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _PICKLE_MAGIC = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
@@ -28,20 +27,20 @@ def load_vectors(source: str | Path) -> WordVectors:
 
 @cache
 def _load(source: str) -> WordVectors:
-    threshold = THRESHOLDS.get(source, DEFAULT_THRESHOLD)
+    thresholds = THRESHOLDS.get(source, Thresholds())
     if not _is_pipeline(source):
         keyed = _read(source)
-        return WordVectors(keyed.index_to_key, keyed.vectors, threshold)
+        return WordVectors(keyed.index_to_key, keyed.vectors, thresholds)
     vocab = _vocab_with_vectors(source)
     if vocab.vectors.mode == "floret":
         words = [word for word in vocab.strings if word.isalpha()]
-        return WordVectors(words, np.array(vocab.vectors.get_batch(words)), threshold)
+        return WordVectors(words, np.array(vocab.vectors.get_batch(words)), thresholds)
     # Pruned tables lend a row to many rarer words, related or not. It belongs to the first.
     owners: dict[int, int] = {}
     for key, row in vocab.vectors.key2row.items():
         owners.setdefault(row, key)
     table = np.asarray(vocab.vectors.data, np.float32)[list(owners)]
-    return WordVectors([vocab.strings[key] for key in owners.values()], table, threshold)
+    return WordVectors([vocab.strings[key] for key in owners.values()], table, thresholds)
 
 
 def set_vectors(vocab: "Vocab", source: str | Path) -> None:
