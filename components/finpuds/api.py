@@ -70,6 +70,7 @@ def augment(
         nlp = blank(lang)
         dataset = formats.read(source, nlp, Columns(text_column, label_column))
         augmenter = _augmenter(dataset, lang, policy, copies, seed, overrides)
+        augmenter.prepare(nlp, dataset)
         return formats.write(augment_docs(_counted(dataset, "Augmenting"), nlp, augmenter), scratch)
 
 
@@ -204,7 +205,7 @@ def audit(
     out-of-sample probabilities, nothing is trained, and `classes` names that file's columns.
     `decisions` are earlier ones to keep, besides those that are in `out`.
     """
-    from finpuds.audit import arrays, own_probs, rounds
+    from finpuds.audit import arrays, neighbours, own_probs, rounds
     from finpuds.audit.results import find_issues
     from finpuds.crossval.folds import make_rounds
     from finpuds.crossval.training import out_of_sample
@@ -229,10 +230,12 @@ def audit(
             found = out_of_sample(
                 units, make_rounds(units, resolved, folds, group_by), resolved, folder.work, compute
             )
+            votes = neighbours.neighbour_votes(units, found, resolved)
         else:
             found = own_probs.read_probabilities(Path(probs), units, classes)
+            votes = own_probs.read_neighbours(Path(probs), units)
             paths.append(arrays.probs_file(Path(probs)) if Path(probs).is_dir() else Path(probs))
-        result = find_issues(units, found)
+        result = find_issues(units, found, votes)
         with folder.publish(inputs=paths, **settings) as staging:
             arrays.write_arrays(units, found, layout, staging)
             result.write_tables(staging)

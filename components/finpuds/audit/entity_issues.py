@@ -12,14 +12,16 @@ from finpuds.audit.reasons import Usage, place
 from finpuds.audit.sentences import mentions_in
 from finpuds.audit.word_doubt import doubt_words
 from finpuds.crossval.units import Units
-from finpuds.pipeline.tags import MISSING, best_tags, merge_tags, type_of
+from finpuds.pipeline.tags import MISSING, best_tags, type_of
 
 # Where only B- and I- differ, the types say nothing. Such slips are about this rare.
 BOUNDARY_ODDS = 0.01
 
 
-def rank_entities(units: Units, sentences: Sequence[Sentence], tag_probs: np.ndarray) -> Ranking:
-    doubt = doubt_words(units, tag_probs)
+def rank_entities(
+    units: Units, sentences: Sequence[Sentence], tag_probs: np.ndarray, neighbours: np.ndarray | None
+) -> Ranking:
+    doubt = doubt_words(units, tag_probs, neighbours)
     usage, labels = Usage(sentences), units.data.labels
     differs = np.add.reduceat(doubt.tag_weights.argmax(axis=1) != units.given, units.starts) > 0
     found: defaultdict[int, list[Issue]] = defaultdict(list)
@@ -38,7 +40,7 @@ def rank_entities(units: Units, sentences: Sequence[Sentence], tag_probs: np.nda
                 score, sure = odds / (1 + odds), probs[words, tags[words]].min()
             else:
                 score = doubt.words[rows][words].max()
-                sure = merge_tags(probs)[words, type_of(tags[words])].mean()
+                sure = doubt.belief[rows][words, type_of(tags[words])].mean()
             reason = usage.reason(sentence, issue.kind, issue.given, issue.suggested, sure)
             found[number].append(replace(issue, score=float(score), reason=reason))
     for issue in _disagreeing_duplicates(units, sentences, tag_probs):
@@ -121,6 +123,11 @@ def _invalid_sequences(units: Units, sentences: Sequence[Sentence]) -> Iterator[
             within = int(np.searchsorted(starts, invalid.start, side="right")) - 1
             start, end = invalid.start - starts[within], invalid.end - starts[within]
             given = tuple(m for m in sentences[first + within].given if m.start < end and start < m.end)
-            reason = f"{' '.join(invalid.tags)} is not a valid sequence of tags"
+            reason = _explain(invalid.tags, sentences[first + within], start)
             yield Issue(first + within, start, end, 0, Kind.INVALID, given, given, 1.0, reason)
         first += len(starts)
+
+
+def _explain(tags: Sequence[str], sentence: Sentence, start: int) -> str:
+    before = next((f"a word of {m.label}" for m in sentence.given if m.end == start), "no entity")
+    return f"{' '.join(tags)} after {before} is not a valid sequence of tags"

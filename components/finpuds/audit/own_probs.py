@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from finpuds import formats
+from finpuds.audit import neighbours
 from finpuds.audit.arrays import load_arrays, probs_file
 from finpuds.crossval.units import Units
 from finpuds.errors import input_error
@@ -39,6 +40,16 @@ def read_probabilities(path: Path, units: Units, classes: Sequence[str] | None) 
     if classes is None:
         _check_order(path, probs, units, names)
     return probs
+
+
+def read_neighbours(path: Path, units: Units) -> np.ndarray | None:
+    """Return the neighbours' votes that the workflow's training step leaves beside its probabilities."""
+    if not (path / neighbours.FILE).is_file():
+        return None
+    votes = np.asarray(load_arrays(path / neighbours.FILE))
+    if votes.shape != (len(units.given), 1 + len(units.data.labels)):
+        raise input_error(path / neighbours.FILE, None, "this was made for other data")
+    return votes
 
 
 def _rows(path: Path, stored: list[np.ndarray] | np.ndarray, units: Units) -> np.ndarray:

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 from finpuds.audit.findings import Kind, Mention, Sentence
 
-OUTSIDE = "O"
-
 
 def place(sentence: Sentence, seen_from: Sentence) -> str:
     return f"line {sentence.line}" + ("" if sentence.file == seen_from.file else f" of {sentence.file}")
@@ -37,17 +35,19 @@ class Usage:
         suggested: Sequence[Mention],
         sure: float,
     ) -> str:
-        """`sure` is the model's probability for the suggestion."""
+        """`sure` is how much of the evidence is for the suggestion."""
         mention = (suggested or given)[0]
         text = " ".join(sentence.words[mention.start : mention.end])
-        label = mention.label if suggested else OUTSIDE
-        others = self.labels[text.casefold()][label] if suggested else self.outside[text.casefold()]
+        uses = self.labels[text.casefold()]
+        others = uses[mention.label] if suggested else self.outside[text.casefold()]
         places = f"{others:,} other place{'s' * (others != 1)}"
         if kind == Kind.BOUNDARY:
             reading = " and ".join(f'"{" ".join(sentence.words[m.start : m.end])}"' for m in suggested)
-            elsewhere = f'; "{text}" is {label} in {places}' if others else ""
+            elsewhere = f'; "{text}" is {mention.label} in {places}' if others else ""
             return f"the model reads the words as {reading} ({percent(sure)}){elsewhere}"
         here = f"labelled {given[0].label} here" if given else "not labelled here"
-        if others:
-            return f"{here}, {label if suggested else 'not labelled'} in {places}"
-        return f"{here}, but the model reads it as {label if suggested else 'no entity'} ({percent(sure)})"
+        alike = (uses[given[0].label] if given else self.outside[text.casefold()]) - 1
+        if others > max(alike, 0):
+            also = f" and in {alike:,} more" if alike > 0 else ""
+            return f"{here}{also}, {mention.label if suggested else 'not labelled'} in {places}"
+        return f"{here}, but it reads as {mention.label if suggested else 'no entity'} ({percent(sure)})"

@@ -41,9 +41,12 @@ class Audit:
         (folder / "scores.json").write_text(json.dumps(self.scores, indent=1, ensure_ascii=False), "utf-8")
 
 
-def find_issues(units: Units, probs: np.ndarray) -> Audit:
+def find_issues(units: Units, probs: np.ndarray, neighbours: np.ndarray | None = None) -> Audit:
     data, sentences = units.data, describe(units)
-    ranking = (rank_entities if units.has_entities else rank_texts)(units, sentences, probs)
+    if units.has_entities:
+        ranking = rank_entities(units, sentences, probs, neighbours)
+    else:
+        ranking = rank_texts(units, sentences, probs)
     places = list(units)
     issues = [
         replace(

@@ -3,41 +3,60 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from finpuds.audit.noise import confident_joint, slip_odds
 from finpuds.crossval.units import Units
 from finpuds.pipeline.tags import MISSING, merge_tags, type_of
 
-# The confident joint only counts the errors that the model is sure of; there are about this many per each.
-UNSEEN_ERRORS = 3.0
+NEIGHBOUR_WEIGHT = 0.35
+DOCUMENT_WEIGHT = 0.2
+# The confident joint only counts the errors that the model is sure of, so real slips are this much likelier.
+UNSEEN_ERRORS = 10.0
 # A suggestion is worth a look long before it is probable. Its odds are multiplied by the first number,
-# but never rise above the second times the model's own.
-LISTING_BOOST, LISTING_CAP = 100.0, 3.0
+# but never rise above the second times the evidence's own.
+LISTING_BOOST, LISTING_CAP = 200.0, 2.0
 
 
 @dataclass(frozen=True)
 class Doubt:
     words: np.ndarray  # the chance that each word's type is wrong
     sentences: np.ndarray  # the chance that a sentence has such a word
+    belief: np.ndarray  # (words, 1 + types), from all evidence but the word's own label
     tag_weights: np.ndarray  # (words, tags): the best sequence under these is what to suggest
     joint: np.ndarray
 
 
-def doubt_words(units: Units, tag_probs: np.ndarray) -> Doubt:
+def doubt_words(units: Units, tag_probs: np.ndarray, neighbours: np.ndarray | None) -> Doubt:
     given = type_of(units.given)
-    probs = merge_tags(tag_probs).astype("float64") + 1e-12
+    probs = merge_tags(tag_probs) + np.float32(1e-20)
     joint, _ = confident_joint(given, probs)
-    odds = slip_odds(joint)[given]
+    belief = probs if neighbours is None else (1 - NEIGHBOUR_WEIGHT) * probs + NEIGHBOUR_WEIGHT * neighbours
+    belief = _shared_in_documents(units, belief)
+    odds = slip_odds(joint).astype("float32")[given]
     is_given = np.arange(probs.shape[1]) == given[:, None]
 
-    against = np.where(is_given, 0, probs * np.minimum(odds * UNSEEN_ERRORS, 1))
-    words = against.sum(axis=1) / (against.sum(axis=1) + (probs * is_given).sum(axis=1))
-    words[given == MISSING] = 0
-    rival = np.where(words > 0.01, against.argmax(axis=1), -1)
+    against = np.where(is_given, 0, belief * np.minimum(odds * UNSEEN_ERRORS, 1))
+    total = against.sum(axis=1, dtype="float64")
+    words = np.where(given == MISSING, 0, total / (total + (belief * is_given).sum(axis=1) + 1e-30))
+    rival = np.where(words > 0.02, against.argmax(axis=1), -1)
 
-    boost = np.where(is_given, 1, np.minimum(odds * LISTING_BOOST, LISTING_CAP)).astype("float32")
+    boost = np.where(is_given, 1, np.minimum(odds * LISTING_BOOST, LISTING_CAP)) * belief / probs
     weights = tag_probs * boost[:, type_of(np.arange(tag_probs.shape[1]))]
-    return Doubt(words, _any_wrong(units, words, given, rival), weights, joint)
+    return Doubt(words, _any_wrong(units, words, given, rival), belief, weights, joint)
+
+
+def _shared_in_documents(units: Units, belief: np.ndarray) -> np.ndarray:
+    """Within a document, a word mostly means one thing. So its other occurrences there are evidence."""
+    document = np.repeat(np.arange(len(units.docs)), [len(doc) for doc in units.docs])
+    _, group, sizes = np.unique(
+        units.spellings * len(units.docs) + document, return_inverse=True, return_counts=True
+    )
+    members = csr_array((np.ones(len(group), "float32"), (group, np.arange(len(group)))))
+    others = np.maximum((members @ belief)[group] - belief, 0)
+    weight = DOCUMENT_WEIGHT / np.sqrt(np.maximum(sizes[group] - 1, 1), dtype="float32")
+    shared = belief + weight[:, None] * others
+    return np.asarray(shared / shared.sum(axis=1, keepdims=True))
 
 
 def _any_wrong(units: Units, words: np.ndarray, given: np.ndarray, rival: np.ndarray) -> np.ndarray:

@@ -41,7 +41,7 @@ Code = Annotated[list[Path] | None, Option("--code", "-c", help="A Python file t
 
 def for_api(arguments: dict[str, Any]) -> dict[str, Any]:
     """Turn a command's `locals()` into keyword arguments. What was not given is left to the API's default."""
-    given = {name: value for name, value in arguments.items() if value is not None}
+    given = {name: value for name, value in arguments.items() if value not in (None, "")}
     if "overrides" in given:
         given["overrides"] = dict(map(_setting, given["overrides"]))
     return given

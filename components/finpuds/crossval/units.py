@@ -59,6 +59,12 @@ class Units:
         return sentences
 
     @cached_property
+    def spellings(self) -> np.ndarray:
+        """A number per word, which words that differ only in case share."""
+        lower = np.concatenate([doc.to_array("LOWER") for doc in self.docs])
+        return np.unique(lower, return_inverse=True)[1]
+
+    @cached_property
     def given(self) -> np.ndarray:
         """A tag number per word, or a `(texts, labels)` truth table."""
         labels = self.data.labels

@@ -26,7 +26,7 @@ from finpuds.runs.jobs import Compute, run_jobs
 from finpuds.training.config import Recipe, config_errors, load_config
 from finpuds.training.docs import model_input
 from finpuds.training.fitting import (
-    _known_inputs,
+    known_inputs,
     blank_pipeline,
     config_fingerprint,
     encode_ahead,
@@ -166,7 +166,7 @@ class Trainer:
             for path in trials[0].scored.values():
                 yield from (model_input(nlp, doc, categories) for doc in read_docbin(path, nlp.vocab))
             for pipeline in pipelines:
-                yield from _known_inputs(pipeline)
+                yield from known_inputs(pipeline)
 
         with config_errors("the config"):
             encode_ahead(nlp, inputs(), self.compute)

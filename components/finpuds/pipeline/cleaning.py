@@ -22,7 +22,8 @@ class CleaningTokenizer:
         self.tokenizer = tokenizer
 
     def __call__(self, text: str) -> Doc:
-        doc: Doc = self.tokenizer(clean_tweet(text))
+        # spaCy's textcat gives a Doc with no token zeros or probabilities, depending on its batch.
+        doc: Doc = self.tokenizer(clean_tweet(text) or " ")
         return doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:

@@ -1,6 +1,7 @@
 """Running spaCy's own training loop on a config."""
 
 import io
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -43,7 +44,7 @@ def fit(
         config["paths"].update(train=str(train_path), dev=dev_path and str(dev_path))
         nlp = init_nlp(config, use_gpu=compute.gpu_id)
         if not encoded:
-            encode_ahead(nlp, _known_inputs(nlp), compute)
+            encode_ahead(nlp, known_inputs(nlp), compute)
         quiet = io.StringIO()
         train(nlp, output if dev_path else None, use_gpu=compute.gpu_id, stdout=quiet, stderr=quiet)
         if dev_path:
@@ -99,13 +100,15 @@ def config_fingerprint(config: Config) -> str:
 
 
 def _named_files(config: dict[str, Any]) -> set[str]:
-    """Return the hashes of the files that a config names, and of those that a named policy does."""
+    """Return the hashes of the files and folders that a config names, and of those that a named policy does."""
     hashes = set()
     for value in (value for block in _blocks(config) for value in block.values()):
-        if isinstance(value, str) and len(value) < 255 and (path := Path(value)).is_file():
+        if not isinstance(value, str) or not value or not os.path.exists(value):  # noqa: PTH110 (never raises)
+            continue
+        for path in filter(Path.is_file, [Path(value), *Path(value).glob("*")]):
             hashes.add(file_hash(path))
-            if path.suffix == ".cfg":
-                hashes |= _named_files(Config().from_str(formats.read_text(path)))
+        if value.endswith(".cfg"):
+            hashes |= _named_files(Config().from_str(formats.read_text(value)))
     return hashes
 
 
@@ -132,7 +135,8 @@ def _for_run(config: Config, compute: Compute) -> Config:
     return config
 
 
-def _known_inputs(nlp: Language) -> Iterator[Doc]:
+def known_inputs(nlp: Language) -> Iterator[Doc]:
+    """Yield what the pipeline will read in training, as far as that is known in advance."""
     config = nlp.config.interpolate()
     for corpus in resolve_dot_names(
         config, [config["training"][key] for key in ("train_corpus", "dev_corpus")]

@@ -1,0 +1,107 @@
+"""The steps of `finpuds audit` one at a time, so that the workflow reruns only what has changed."""
+
+from pathlib import Path
+
+import numpy as np
+import typer
+
+from finpuds import formats
+from finpuds.audit import arrays, neighbours
+from finpuds.cli import auditing, run
+from finpuds.crossval.folds import Folds, find_twins, make_rounds
+from finpuds.crossval.training import out_of_sample
+from finpuds.crossval.units import Units, read_units
+from finpuds.errors import FinpudsError
+from finpuds.formats.languages import blank
+from finpuds.runs.folder import finished_manifest, run_folder
+from finpuds.runs.jobs import Compute
+from finpuds.training.config import Recipe, load_config
+
+app = typer.Typer(pretty_exceptions_enable=False)
+
+
+@app.command()
+def convert(data: Path, corpus: Path, lang: str, text_column: str = "", label_column: str = "") -> None:
+    """Convert a file, or a folder's files in the order of their names, to a DocBin each."""
+    paths = [data]
+    if data.is_dir():
+        paths = sorted(
+            path
+            for path in data.iterdir()
+            if path.suffix.lower() in formats.SUFFIXES
+            and not path.stem.upper().startswith(("LICENSE", "README", "."))
+        )
+    if not paths:
+        raise FinpudsError(f"{data} has no data files")
+    columns = formats.Columns(text_column or None, label_column or None)
+    with run_folder(corpus, "corpus") as folder, folder.publish(inputs=paths, lang=lang) as staging:
+        for number, path in enumerate(paths):
+            formats.write(
+                formats.read(path, blank(lang), columns), staging / f"{number:03}-{path.stem}.spacy"
+            )
+
+
+@app.command()
+def folds(
+    corpus: Path, out: Path, lang: str, config: str, count: int, seed: int = 0, group_by: str = ""
+) -> None:
+    """Write each sentence's fold, in a column for each round."""
+    units = _units(corpus, lang)
+    rounds = make_rounds(
+        units, load_config(Recipe(lang, config, seed=seed), units.data.task), count, group_by or None
+    )
+    rows = ({f"round {r}": one.fold[i] for r, one in enumerate(rounds, 1)} for i in range(len(units)))
+    with (
+        run_folder(out, "set of folds") as folder,
+        folder.publish(inputs=_docbins(corpus), seed=seed, group_by=group_by) as staging,
+    ):
+        formats.write_rows(rows, staging / "folds.csv", for_spreadsheet=False)
+
+
+@app.command()
+def train(
+    corpus: Path,
+    folds: Path,
+    out: Path,
+    lang: str,
+    config: str,
+    encoder: str = "",
+    seed: int = 0,
+    gpu_id: int = -1,
+) -> None:
+    """Train a model per fold, and write the out-of-sample probabilities."""
+    units = _units(corpus, lang)
+    table = np.array([list(row.values()) for _, row in formats.read_rows(folds / "folds.csv")], dtype=int)
+    if len(table) != len(units):
+        raise FinpudsError(f"{folds} was made for other data; run the whole workflow")
+    rounds = [Folds(column, find_twins(units)) for column in table.T]
+    resolved = load_config(
+        Recipe(lang, config, encoder or None, seed=seed), units.data.task, units.data.multilabel
+    )
+    with run_folder(out, "cross-validation", results=[*arrays.FILES, neighbours.FILE]) as folder:
+        probs = out_of_sample(units, rounds, resolved, folder.work, Compute(gpu_id=gpu_id))
+        with folder.publish(
+            inputs=[*_docbins(corpus), folds / "folds.csv"], seed=seed, config=resolved
+        ) as staging:
+            arrays.write_arrays(units, probs, arrays.Layout(keep_bio=True), staging)
+            if (votes := neighbours.neighbour_votes(units, probs, resolved)) is not None:
+                np.save(staging / neighbours.FILE, votes)
+
+
+@app.command()
+def export(corpus: Path, probs: Path, out: Path, lang: str) -> None:
+    """Rank the issues, and write the audit folder."""
+    finished_manifest(probs, "cross-validation")
+    auditing.audit(_docbins(corpus), lang, out, probs=probs)
+
+
+def _docbins(corpus: Path) -> list[Path]:
+    return [corpus / name for name in finished_manifest(corpus, "corpus")["files"]]
+
+
+def _units(corpus: Path, lang: str) -> Units:
+    return read_units(_docbins(corpus), blank(lang), formats.Columns())
+
+
+if __name__ == "__main__":
+    run(app)

@@ -1,0 +1,66 @@
+import subprocess
+import sys
+from importlib import import_module
+from importlib.metadata import distribution
+from pkgutil import walk_packages
+
+import catalogue
+import pytest
+from typer.testing import CliRunner
+
+import finpuds
+from finpuds import api
+from finpuds.cli import app
+
+
+def test_help_imports_nothing_heavy():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "finpuds", "--help"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"torch", "spacy", "numpy"}
+
+
+def test_each_command_has_its_function():
+    names = {command.callback.__name__ for command in app.registered_commands}
+    assert names == {"convert", "augment", "train", "evaluate", "predict", "audit", "apply", "compare"}
+    assert all(callable(getattr(api, name)) for name in names)
+
+
+def test_everything_registered_has_an_entry_point():
+    for module in walk_packages(finpuds.__path__, "finpuds."):
+        import_module(module.name)
+    registered = {
+        ("_".join(key[:-1]), key[-1]) for key in catalogue.REGISTRY if key[-1].startswith("finpuds.")
+    }
+    declared = {
+        (point.group, point.name) for point in distribution("finpuds").entry_points if "." in point.name
+    }
+    assert registered == declared
+
+
+def test_bad_input_is_one_line_with_file_and_line(start, tmp_path):
+    (data := tmp_path / "data.jsonl").write_text('{"text": "a", "label": "b"}\n{"text": \n')
+    process = start("convert", data, tmp_path / "out.csv", "--lang", "da")
+    (line,) = process.communicate()[0].splitlines()
+    assert process.returncode == 1
+    assert line.startswith(f"Error: {data}, line 2: ")
+    assert list(tmp_path.iterdir()) == [data]
+
+
+@pytest.mark.parametrize("colour", [False, True])
+def test_a_preview_shows_users_text_as_text(tmp_path, colour):
+    (data := tmp_path / "data.csv").write_text(
+        "text,label\n" + "[bold]rigtig god\x1b[2J mad og meget mere,a\n" * 9
+    )
+    result = CliRunner().invoke(
+        app, ["augment", str(data), "--lang", "da", "--policy", "light", "--preview"], color=colour
+    )
+    assert result.exit_code == 0
+    assert "\x1b[2J" not in result.output
+    assert ("\x1b[32m" in result.output) == colour
+    assert colour or "- [bold]rigtig" in result.output

@@ -1,0 +1,127 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from finpuds.encoders.cache import FeatureCache, pack, unpack
+from finpuds.encoders.frozen import FrozenEncoder, Settings
+from finpuds.encoders.hub import find_pretrained
+from finpuds.encoders.pooling import pooling_matrix
+from finpuds.encoders.windows import window_bounds
+from finpuds.errors import FinpudsError
+from finpuds.runs.jobs import Compute
+
+WORDS = Settings(bands=((0, 0.5), (0.5, 1)), int8=True, title_case=True, pooling="mean", window=16)
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("FINPUDS_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def doc(words, starts=None):
+    return Doc(Vocab(), words=words, sent_starts=starts)
+
+
+def cosine(a, b):
+    return (a * b).sum(axis=-1) / np.linalg.norm(a, axis=-1) / np.linalg.norm(b, axis=-1)
+
+
+@pytest.mark.parametrize(
+    ("how", "first_word"), [("mean", [0, 0.5, 0.5]), ("weighted", [0, 0.25, 0.75]), ("first", [0, 1, 0])]
+)
+def test_subwords_pool_by_their_offsets(how, first_word):
+    offsets = np.array(
+        [(0, 0), (0, 1), (1, 4), (6, 7), (7, 10), (0, 0)]
+    )  # a marker, then one across two words
+    weights = pooling_matrix(["abcd", "\u200b", "e", "f"], offsets, how).toarray()
+    assert weights.tolist() == [[*first_word, 0, 0, 0], [0] * 6, [0, 0, 0, 0, 1, 0], [0, 0, 0, 0, 1, 0]]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.integers(1, 12), min_size=1, max_size=10), st.integers(1, 20))
+def test_windows_hold_whole_sentences_and_every_word(lengths, size):
+    starts = [i == 0 for length in lengths for i in range(length)]
+    bounds = window_bounds(doc(["a"] * len(starts), starts), size)
+    assert [i for start, end in bounds for i in range(start, end)] == list(range(len(starts)))
+    assert all(
+        starts[start] and (end - start <= size or sum(starts[start:end]) == 1) for start, end in bounds
+    )
+
+
+def test_odd_words_keep_their_rows(encoder):
+    words = ["#", "##", "[UNK]", "[SEP]", "\u200b", "x" * 10_000, "-." * 600, "👩‍👩‍👧", "København"]
+    vectors = FrozenEncoder(encoder, WORDS)(doc(words))
+    assert vectors.shape == (len(words), 768)
+    assert (np.abs(vectors).max(axis=1) > 0.5).tolist() == [word != "\u200b" for word in words]
+
+
+def test_a_long_sentence_is_windowed_and_not_cut_off(encoder):
+    names = ["paris", "dog", "running", "seven", "the"]
+    chosen = np.random.default_rng(0).integers(len(names), size=1500)
+    frozen = FrozenEncoder(encoder, WORDS)
+    vectors, references = frozen(doc([names[i] for i in chosen])), frozen(doc(names))
+    assert (cosine(vectors[:, None], references).argmax(axis=1) == chosen).all()
+
+
+def test_eight_bits_give_nearly_the_same_vectors(encoder):
+    text = doc(["The", "minister", "flew", "from", "Copenhagen", "to", "Paris", "on", "Monday", "."])
+    exact, quick = (FrozenEncoder(encoder, replace(WORDS, int8=int8))(text) for int8 in (False, True))
+    assert 0.99 < cosine(exact, quick).min() < 1
+
+
+def test_cached_vectors_equal_fresh_ones_and_damage_is_repaired(encoder, cache):
+    docs = [doc([f"word{i}", "and", "more"]) for i in range(70)]
+    fresh = [FrozenEncoder(encoder, WORDS)(one) for one in docs]
+    assert not cache.exists()
+    cached = FrozenEncoder(encoder, WORDS)
+    cached.fill_cache(docs, Compute(workers=2))
+    entries = {path: path.read_bytes() for path in cache.rglob("*.entry")}
+    for number, (path, entry) in enumerate(entries.items()):
+        path.write_bytes([b"", entry[:100], entry[:-9] + bytes(9), entry][number % 4])
+    cached.fill_cache(docs, Compute(workers=1))
+    assert {path: path.read_bytes() for path in cache.rglob("*.entry")} == entries
+    np.testing.assert_array_equal([cached(one) for one in docs], fresh)
+
+
+def test_the_key_follows_settings_and_the_models_content(encoder, tmp_path):
+    copy = shutil.copytree(encoder, tmp_path / "copy")
+    identity = FrozenEncoder(encoder, WORDS).identity
+    assert FrozenEncoder(str(copy), WORDS).identity == identity
+    assert FrozenEncoder(encoder, replace(WORDS, pooling="first")).identity != identity
+    (copy / "config.json").write_text((copy / "config.json").read_text() + " ")
+    assert FrozenEncoder(str(copy), WORDS).identity != identity
+
+
+def test_the_cache_stays_within_its_bound_under_several_writers(cache, monkeypatch):
+    monkeypatch.setenv("FINPUDS_CACHE_GB", "0.0002")
+
+    def write(_):
+        own = FeatureCache()
+        for number in range(300):
+            own.put(f"{number:04}", entry := bytes([number % 256]) * 2000)
+            assert own.get(f"{number:04}") in (entry, None)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(write, range(2)))
+    assert 100_000 < sum(path.stat().st_size for path in cache.rglob("*.entry")) <= 200_000
+
+
+def test_a_huge_column_does_not_cost_the_others_their_precision():
+    vectors = np.random.default_rng(0).normal(size=(50, 8)).astype("float32") * np.float32([100, *[1] * 7])
+    assert np.abs(unpack(pack(vectors)) - vectors)[:, 1:].max() < 0.02
+
+
+def test_pickled_weights_are_refused(encoder, tmp_path):
+    shutil.copy(Path(encoder, "config.json"), tmp_path)
+    (tmp_path / "pytorch_model.bin").write_bytes(b"")
+    with pytest.raises(FinpudsError, match="unpickles nothing"):
+        find_pretrained(str(tmp_path))
