@@ -6,6 +6,7 @@ from typing import Any
 from thinc.api import Model, glorot_uniform_init
 
 STANDARDISING_ROWS = 10_000
+NEGLIGIBLE = 1e-3  # of the largest gradient in a batch
 
 
 def dense(nO: int | None = None, *, first: bool = False) -> Model:
@@ -21,8 +22,15 @@ def dense(nO: int | None = None, *, first: bool = False) -> Model:
 
         def backprop(dY: Any) -> Any:
             model.inc_grad("b", dY.sum(axis=0))
-            model.inc_grad("W", dY.T @ X)
-            return X if first else dY @ W  # the encoder ignores its gradient, so any of that shape does
+            # Most words are soon learnt, and leaving out their rows halves the work.
+            sizes = abs(dY).max(axis=1)
+            rows = (sizes > NEGLIGIBLE * sizes.max()).nonzero()[0]
+            model.inc_grad("W", dY[rows].T @ X[rows])
+            if first:
+                return X  # the encoder ignores its gradient, so any of that shape does
+            dX = model.ops.alloc2f(*X.shape)
+            dX[rows] = dY[rows] @ W
+            return dX
 
         return X @ W.T + model.get_param("b"), backprop
 

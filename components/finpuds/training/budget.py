@@ -13,6 +13,7 @@ from thinc.api import warmup_linear
 from finpuds import formats
 from finpuds.errors import input_error
 from finpuds.training.corpus import given_path, labelled_pieces, stamp
+from finpuds.training.docs import read_docs
 
 EVALUATIONS = 10
 
@@ -26,14 +27,14 @@ class _Summary:
 
 @lru_cache(maxsize=8)
 def _summary(file: tuple[Path, int, int]) -> _Summary:
-    dataset = formats.read(file[0], Language())
-    if dataset.task == "text":
-        raise input_error(file[0], None, "there are no labels to train on")
-    words = sentences = 0
-    for doc in labelled_pieces(dataset, formats.limits.DOCUMENT_WORDS):
+    labels, words, sentences = set[str](), 0, 0
+    for doc in labelled_pieces(read_docs(file[0], Language()), formats.limits.DOCUMENT_WORDS):
+        labels.update(doc.cats or (doc.vocab.strings[kind] for kind in set(doc.to_array("ENT_TYPE")) if kind))
         words += len(doc)
         sentences += 1 if doc.cats else len(formats.sentence_bounds(doc))
-    return _Summary(dataset.labels, words, sentences)
+    if not sentences:
+        raise input_error(file[0], None, "there are no labels to train on")
+    return _Summary(tuple(sorted(labels)), words, sentences)
 
 
 @spacy.registry.readers("finpuds.labels.v1")

@@ -1,6 +1,7 @@
-"""The copies of a Doc that training needs: in pieces, without labels, and with labels renamed."""
+"""The copies of a Doc that training needs: whole, in pieces, without labels, or with labels renamed."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 import numpy as np
 from spacy.attrs import DEP, ENT_IOB, ENT_KB_ID, ENT_TYPE, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
@@ -9,9 +10,16 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from finpuds.encoders.windows import window_bounds
-from finpuds.formats import label_key
+from finpuds.formats import label_key, read
+from finpuds.formats.docbin import read_docbin
+from finpuds.formats.files import is_docbin
 
 _ANNOTATIONS = [ENT_IOB, ENT_TYPE, ENT_KB_ID, TAG, POS, MORPH, LEMMA]
+
+
+def read_docs(path: Path, nlp: Language) -> Iterable[Doc]:
+    """Return a file's Docs. A DocBin is taken as it is, as spaCy takes it, which saves a pass."""
+    return read_docbin(path, nlp.vocab) if is_docbin(path) else read(path, nlp)
 
 
 def pieces(doc: Doc, size: int) -> Iterator[Doc]:
