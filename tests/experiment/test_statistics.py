@@ -29,7 +29,7 @@ def test_equally_good_variants_get_a_verdict_in_at_most_about_5_percent_of_compa
     rng = np.random.default_rng(seeds)
     pairs = (simulate(rng, [0.5, 0.5], seeds, 200, luck=luck, quirk=quirk) for _ in range(400))
     verdicts = [difference(*pair, "macro_f1").verdict != "can't tell" for pair in pairs]
-    assert np.mean(verdicts) <= 0.07
+    assert np.mean(verdicts) <= 0.06
 
 
 def test_the_risk_holds_for_several_variants_together():
@@ -39,7 +39,7 @@ def test_the_risk_holds_for_several_variants_together():
         any(difference(other, baseline, "macro_f1", RISK / 4).verdict != "can't tell" for other in others)
         for baseline, *others in runs
     ]
-    assert np.mean(wrong) <= 0.07
+    assert np.mean(wrong) <= 0.06
 
 
 def test_a_real_difference_is_found_with_its_sign():

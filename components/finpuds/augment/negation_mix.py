@@ -41,11 +41,11 @@ class NegationMix(Augmenter):
             check_labels(labels)
         self.level, self.pairs, self.labels, self.path = level, size // 2, labels, path
         self.studies = True
-        self._texts = 1
+        self._texts = 0
         self._supplies: dict[tuple[str, ...], cycle[list[Tokens]]] = {}
 
     def study(self, texts: Sequence[Tokens]) -> None:
-        self._texts = max(self._texts, len(texts))
+        self._texts += len(texts)
 
     def reseed(self, seed: int) -> None:
         super().reseed(seed)
@@ -53,7 +53,8 @@ class NegationMix(Augmenter):
 
     def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
         is_training = tokens.source.example is not None
-        if not (is_training and tokens.cats and dice.random() < min(self.level, self.pairs / self._texts)):
+        chance = min(self.level, self.pairs / max(self._texts, 1))
+        if not (is_training and tokens.cats and dice.random() < chance):
             return [tokens]
         key = (tokens.lang, *tokens.cats)
         if key not in self._supplies:

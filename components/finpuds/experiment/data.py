@@ -1,6 +1,5 @@
 """The data of a comparison, with nothing that is scored left in anything that is trained on."""
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +11,9 @@ from finpuds import formats
 from finpuds.errors import input_error
 from finpuds.runs.hashing import fingerprint
 from finpuds.training.config import Recipe
-from finpuds.training.corpus import labelled_pieces
 from finpuds.training.docs import has_tags, pieces
-from finpuds.training.predicting import PIECE_WORDS, chosen_labels
-from finpuds.training.preparing import SPLIT_WORDS, doc_key, read_labelled, split_train_dev
-
-FEWEST_UNITS = 30  # with fewer test documents than this, an interval is built on parts of them
-
-logger = logging.getLogger("finpuds")
+from finpuds.training.predicting import chosen_labels
+from finpuds.training.preparing import doc_key, read_labelled, split_train_dev
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ class Data:
         self.unit = "sentences" if self.task == "entities" else "texts"
         self._clean = recipe.clean
         docs = {path: [d for d in own if d.cats or has_tags(d)] for path, own in read.files.items()}
-        self.test = _units(docs.pop(files.test))
+        self.test = docs.pop(files.test)
         if not _labels_in(self.test) & _labels_in(docs[files.train]):
             raise input_error(
                 files.test, None, f"this has none of the labels of {files.train}; name them alike"
@@ -54,13 +48,12 @@ class Data:
         for path, own in docs.items():
             if recurring := sum(key in self._scored for key in self._keys(own)):
                 self.left_out[str(path)] = recurring
-                logger.warning(f"{path}: left out {self.unit} that are in the test set too: {recurring:,}")
                 docs[path] = self._unscored(own, path)
         if files.dev is None:
             docs[files.train], dev = split_train_dev(docs[files.train], recipe.seed, recipe.clean)
         else:
             dev = docs[files.dev]
-        self.dev = _units(dev)
+        self.dev = dev
         self._scored.update(self._keys(self.dev))
         self.train = self._unscored(docs[files.train], files.train)
         self.extra = {path: self._unscored(docs[path], path) for path in files.extra}
@@ -98,14 +91,6 @@ class Data:
 
 def _parts(doc: Doc) -> list[Doc]:
     return [doc] if doc.cats else list(pieces(doc, 1))
-
-
-def _units(docs: list[Doc]) -> list[Doc]:
-    """Keep documents whole if there are enough, since errors in one document come together."""
-    for words in (PIECE_WORDS, SPLIT_WORDS, 1):
-        if len(units := list(labelled_pieces(docs, words))) >= FEWEST_UNITS:
-            break
-    return units
 
 
 def _labels_in(docs: Iterable[Doc]) -> set[str]:

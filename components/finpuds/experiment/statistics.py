@@ -48,8 +48,9 @@ def class_scores(counts: np.ndarray, labels: tuple[str, ...]) -> dict[str, dict[
 def difference(variant: np.ndarray, baseline: np.ndarray, measure: Measure, risk: float = RISK) -> Difference:
     """Compare counts whose seeds and units are paired. The interval misses with at most the chance `risk`.
 
-    The variance between seeds and the jackknife's over units are added, and get Satterthwaite's degrees of
-    freedom. What is due to a seed and a unit together is thus counted twice, which errs on the wide side.
+    The variance between seeds and the jackknife's over units are added, each with its own t quantile. That is
+    Banerjee's interval, which unlike Welch's holds with as few as two seeds. What is due to a seed and a unit
+    together is counted twice, which errs on the wide side.
     """
     seeds, units = variant.shape[:2]
     by_seed = seed_scores(variant, measure) - seed_scores(baseline, measure)
@@ -60,8 +61,8 @@ def difference(variant: np.ndarray, baseline: np.ndarray, measure: Measure, risk
     without_each = _without_each_unit(variant, measure) - _without_each_unit(baseline, measure)
     # Units that all agree don't make a small sample certain: it is in doubt by one unit at least.
     from_units = max((units - 1) * without_each.var(), units**-2.0)
-    freedom = (from_seeds + from_units) ** 2 / (from_seeds**2 / (seeds - 1) + from_units**2 / (units - 1))
-    margin = float(stats.t.isf(risk / 2, freedom) * np.sqrt(from_seeds + from_units))
+    quantiles = stats.t.isf(risk / 2, [seeds - 1, units - 1])
+    margin = float(np.sqrt(quantiles**2 @ [from_seeds, from_units]))
     low, high = max(mean - margin, -1.0), min(mean + margin, 1.0)
     return Difference(mean, low, high, "helps" if low > 0 else "hurts" if high < 0 else "can't tell")
 

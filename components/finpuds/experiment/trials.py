@@ -1,7 +1,7 @@
 """One training of one variant with one seed, as a job whose counts are kept until its inputs change."""
 
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from thinc.api import Config
 
 from finpuds import formats
 from finpuds.augment import load_policy
+from finpuds.encoders.windows import window_bounds
 from finpuds.errors import FinpudsError
 from finpuds.experiment.data import Data
 from finpuds.experiment.stress import read_policy
@@ -26,19 +27,23 @@ from finpuds.runs.jobs import Compute, run_jobs
 from finpuds.training.config import Recipe, config_errors, load_config
 from finpuds.training.docs import model_input
 from finpuds.training.fitting import (
-    known_inputs,
     blank_pipeline,
     config_fingerprint,
     encode_ahead,
     fit,
+    known_inputs,
     sharing,
 )
-from finpuds.training.predicting import annotate, chosen_labels, is_multilabel, predicting_pipe
+from finpuds.training.predicting import PIECE_WORDS, annotate, chosen_labels, is_multilabel, predicting_pipe
+from finpuds.training.preparing import SPLIT_WORDS
 
 DEV = "dev"
 VARIABLE = "vars."
+FEWEST_UNITS = 30  # with fewer documents than this, an interval is built on parts of them
 
 Counts = dict[str, np.ndarray]  # by the name of what was scored; see `statistics` for the shape
+Pairs = Iterable[tuple[Doc, Doc]]  # a given Doc, and the pipeline's reading of it
+Found = Set[tuple[int, ...]]  # categories or entities, each ending with the number of its label
 
 
 @dataclass(frozen=True)
@@ -111,7 +116,7 @@ class Trainer:
         recipe = replace(self._recipe, policy=variant.policy, seed=seed)
         config = load_config(recipe, self.data.task, self.data.multilabel)
         training = config["training"]
-        training.update(max_steps=variant.steps, max_epochs=min(training.get("max_epochs", 0), 0))
+        training.update(seed=seed, max_steps=variant.steps, max_epochs=min(training.get("max_epochs", 0), 0))
         if variant.policy and (own := self._variables_of(variant.policy)):
             variables = {key.removeprefix(VARIABLE): value for key, value in own.items()}
             config["corpora"]["train"]["augmenter"]["vars"] = variables
@@ -179,28 +184,48 @@ def run_trial(trial: Trial) -> None:
     for encoder in frozen_encoders(nlp):
         encoder.use_cache()
     counts = {
-        name: count(nlp, read_docbin(path, nlp.vocab), trial.task, trial.labels)
+        name: count(nlp, list(read_docbin(path, nlp.vocab)), trial.task, trial.labels)
         for name, path in trial.scored.items()
     }
     with atomic(trial.result) as out, out.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **counts)
 
 
-def count(nlp: Language, docs: Iterable[Doc], task: str, labels: tuple[str, ...]) -> np.ndarray:
-    """Return `(docs, labels, 3)`: how many were right, predicted and given."""
-    several = is_multilabel(predicting_pipe(nlp, task)[1])
-    rows = []
-    for doc, reading in annotate(nlp, docs, task):
-        if task == "entities":
-            tags = tags_of(doc, labels)
-            given = set(spans_in(tags))
-            predicted = {s for s in spans_in(tags_of(reading, labels)) if MISSING not in tags[s[0] : s[1]]}
-        else:
-            given = {(0, 0, labels.index(label)) for label in chosen_labels(doc.cats, True)}
-            predicted = {(0, 0, labels.index(label)) for label in chosen_labels(reading.cats, several)}
-        sides = (given & predicted, predicted, given)
-        rows.append([np.bincount([s[2] for s in side], minlength=len(labels)) for side in sides])
+def count(nlp: Language, docs: Sequence[Doc], task: str, labels: tuple[str, ...]) -> np.ndarray:
+    """Return `(units, labels, 3)`: how many were right, predicted and given."""
+    pairs = annotate(nlp, docs, task)
+    if task == "entities":
+        units = _entities(pairs, labels, _unit_words(docs))
+    else:
+        units = _categories(pairs, labels, is_multilabel(predicting_pipe(nlp, task)[1]))
+    rows = [
+        [
+            np.bincount([item[-1] for item in side], minlength=len(labels))
+            for side in (given & found, found, given)
+        ]
+        for given, found in units
+    ]
     return np.array(rows, dtype="int16").transpose(0, 2, 1)
+
+
+def _categories(pairs: Pairs, labels: tuple[str, ...], several: bool) -> Iterator[tuple[Found, Found]]:
+    for doc, reading in pairs:
+        given, found = chosen_labels(doc.cats, True), chosen_labels(reading.cats, several)
+        yield {(labels.index(label),) for label in given}, {(labels.index(label),) for label in found}
+
+
+def _entities(pairs: Pairs, labels: tuple[str, ...], words: int) -> Iterator[tuple[Found, Found]]:
+    for doc, reading in pairs:
+        tags, predicted = tags_of(doc, labels), tags_of(reading, labels)
+        for start, end in window_bounds(doc, words):
+            given, found = tags[start:end], spans_in(predicted[start:end])
+            yield set(spans_in(given)), {span for span in found if MISSING not in given[span[0] : span[1]]}
+
+
+def _unit_words(docs: Sequence[Doc]) -> int:
+    """Keep documents whole if there are enough, since errors in one document come together."""
+    sizes = (PIECE_WORDS, SPLIT_WORDS)
+    return next((n for n in sizes if sum(len(window_bounds(doc, n)) for doc in docs) >= FEWEST_UNITS), 1)
 
 
 def _finished(trial: Trial) -> Counts | None:

@@ -1,5 +1,6 @@
 """The corpus reader. Use it with `max_epochs = -1`, so that spaCy calls it anew in each epoch."""
 
+import math
 import random
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -52,8 +53,9 @@ class Corpus:
     """Examples from any file that finpuds reads, with the given tokens, in a new order each epoch.
 
     window: documents with entities are cut between sentences, into examples of at most this many words.
-    pool: 0 gives fresh copies in every epoch. Otherwise the copies of that many epochs are kept and used
-        in turn, so that a frozen encoder encodes each once. They do not depend on `seed`.
+    pool: 0 gives fresh copies in every epoch. Otherwise epochs are kept and used in turn, as many as it
+        takes to have that many copies of a text, so that a frozen encoder encodes each once. They do not
+        depend on `seed`.
     """
 
     def __init__(self, path: Path, *, window: int, augmenter: Augmenter | None, pool: int, seed: int) -> None:
@@ -78,17 +80,23 @@ class Corpus:
         """Return the pool, or else the original examples as its one epoch."""
         if self.augmenter is None or not self.pool:
             return [self._kept(nlp, "originals", lambda: [as_example(nlp, doc) for doc in self._docs(nlp)])]
-        return [
-            self._kept(nlp, turn, lambda: list(self._copies(nlp, self._sources(nlp))))
-            for turn in range(self.pool)
-        ]
+
+        def epoch(turn: int) -> list[Example]:
+            return self._kept(nlp, turn, lambda: list(self._copies(nlp, self._sources(nlp))))
+
+        copies = max(round(len(epoch(0)) / max(len(self._read_sources(nlp)), 1)) - 1, 1)
+        return [epoch(turn) for turn in range(math.ceil(self.pool / copies))]
 
     def _docs(self, nlp: Language) -> Iterator[Doc]:
         return labelled_pieces(formats.read(self.path, nlp), self.window)
 
+    def _read_sources(self, nlp: Language) -> list[Example]:
+        """Return the texts as they were written, before any cleaning."""
+        return self._kept(nlp, "sources", lambda: [Example(bare(doc), doc) for doc in self._docs(nlp)])
+
     def _sources(self, nlp: Language) -> list[Example]:
-        """Return what the augmenter works on: the texts as they were written, before any cleaning."""
-        sources = self._kept(nlp, "sources", lambda: [Example(bare(doc), doc) for doc in self._docs(nlp)])
+        """Return what the augmenter works on, and show it to the augmenter the first time."""
+        sources = self._read_sources(nlp)
         if not self._prepared and (prepare := getattr(self.augmenter, "prepare", None)):
             prepare(nlp, [s.reference for s in sources if AS_IT_IS not in s.reference.user_data])
         self._prepared = True

@@ -1,0 +1,170 @@
+import json
+
+import pytest
+import spacy
+
+from finpuds import api
+from finpuds.errors import FinpudsError
+from finpuds.experiment import trials
+
+
+@pytest.fixture
+def compare(tmp_path, table, reviews, bag_of_words):
+    def compare(train=None, test=None, **options):
+        defaults = {"lang": "da", "config": bag_of_words, "seeds": 2, "stress": ["none"], "workers": 1}
+        train, test = table("train", train or reviews(0, 60)), table("test", test or reviews(100, 160))
+        return api.compare(train, test=test, out=tmp_path / "out", **defaults | options)
+
+    return compare
+
+
+@pytest.fixture
+def trained(monkeypatch):
+    """The number of updates of each model that is trained."""
+    updates, fit = [], trials.fit
+
+    def counting(config, *arguments, **options):
+        updates.append(0)
+        return fit(config, *arguments, **options)
+
+    def update(self, *arguments, **options):
+        updates[-1] += 1
+        return real(self, *arguments, **options)
+
+    real = spacy.Language.update
+    monkeypatch.setattr(trials, "fit", counting)
+    monkeypatch.setattr(spacy.Language, "update", update)
+    return updates
+
+
+def test_each_kind_of_variant_gets_its_verdict_for_the_same_number_of_updates(
+    compare, table, reviews, trained, tmp_path
+):
+    unseen = ("skøn", "rædsom")
+    result = compare(
+        test=reviews(100, 160) + reviews(200, 260, words=unseen),
+        extra=[table("more", reviews(300, 400, words=unseen))],
+        corrected=[table("same", reviews(0, 60)), table("spoilt", reviews(0, 60, labels=("skidt", "god")))],
+        seeds=3,
+        save=True,
+    )
+    found = {name: own.tests["clean"].difference for name, own in result.variants.items()}
+    assert {name: own and own.verdict for name, own in found.items()} == {
+        "baseline": None,
+        "+ more": "helps",
+        "same": "can't tell",
+        "spoilt": "hurts",
+    }
+    assert found["same"].mean == 0
+    assert result.steps == 9  # three epochs of the baseline's 48 texts
+    assert len(set(trained)) == 1
+    stored = json.loads((tmp_path / "out/comparison.json").read_text("utf-8"))
+    assert stored["variants"]["+ more"]["tests"]["clean"]["difference"]["low"] == found["+ more"].low
+    saved = api.evaluate(tmp_path / "out", tmp_path / "test.csv")["macro_f1"]
+    assert saved == pytest.approx(result.variants[result.best_on_dev].tests["clean"].by_seed[0])
+
+
+def test_finished_trainings_are_reused_until_their_inputs_change(compare, reviews, trained, tmp_path):
+    text = '[augmenter]\n@augmenters = "finpuds.word_delete.v1"\nlevel = {}\n'
+    (policy := tmp_path / "mine.cfg").write_text(text.format(0.1))
+
+    def trainings(**options):
+        trained.clear()
+        return compare(policies=[policy], seeds=1, **options), len(trained)
+
+    first, count = trainings()
+    assert count == 2
+    assert trainings() == (first, 0)
+    next((tmp_path / "out").rglob("*.trial.npz")).write_bytes(b"PK")
+    assert trainings() == (first, 1)
+    policy.write_text(text.format(0.2))
+    assert trainings()[1] == 1
+    assert trainings(train=reviews(0, 62))[1] == 2
+
+
+def test_negations_are_added_to_the_better_on_dev_under_a_frozen_encoder(sample, encoder, tmp_path):
+    result = api.compare(
+        sample / "sentiment_train.csv",
+        test=sample / "sentiment_test.csv",
+        lang="da",
+        out=tmp_path,
+        policies=["sentiment"],
+        negation=True,
+        seeds=1,
+        stress=["typos", "ocr", "negation"],
+        encoder=encoder,
+        overrides={"vars.negation": 0, "settings.min_steps": 30, "settings.epochs": 1},
+        workers=1,
+    )
+    *plain, last = result.variants
+    assert last == f"{max(plain, key=lambda name: result.variants[name].dev)} + negation"
+    marks = {test: outcome.trained_on for test, outcome in result.variants["sentiment"].tests.items()}
+    assert marks == {"clean": False, "typos": True, "ocr": False, "negation": False}
+    assert result.variants[last].tests["negation"].trained_on
+    assert (result.tests["negation"].measure, result.tests["negation"].size) == ("accuracy", 400)
+
+
+def test_negation_is_skipped_for_other_labels_and_a_curve_ends_at_all_the_data(compare, caplog):
+    result = compare(negation=True, policies=["light"], stress=["negation"], seeds=1, curve=[0.5])
+    assert "Negation is skipped" in caplog.text
+    assert (list(result.variants), list(result.tests)) == (["baseline", "light"], ["clean"])
+    assert [point.size for point in result.curve] == [24, 48]
+    assert result.curve[-1].variants["light"].score == result.variants["light"].tests["clean"].score
+
+
+def test_entities_are_scored_as_evaluate_scores_them(sample, tmp_path):
+    result = api.compare(
+        sample / "ner.conll",
+        test=sample / "ner_test.conll",
+        lang="da",
+        out=tmp_path,
+        config="cnn",
+        policies=["light"],
+        seeds=1,
+        stress=["lowercase"],
+        save=True,
+        overrides={"settings.min_steps": 30, "settings.epochs": 1, "training.eval_frequency": 30},
+        workers=1,
+    )
+    scores, best = api.evaluate(tmp_path, sample / "ner_test.conll"), result.variants[result.best_on_dev]
+    assert best.tests["clean"].score == pytest.approx(scores["entity_f1"])
+    assert best.tests["clean"].per_class["PER"] == pytest.approx(scores["per_class"]["PER"])
+    assert best.tests["lowercase"].score < best.tests["clean"].score
+
+
+def test_a_search_recommends_nothing_when_the_baseline_cannot_be_beaten(compare, tmp_path):
+    result = compare(search=0.001, seeds=1)
+    assert result.variants["baseline"].dev == 1
+    assert (result.search.trials, result.search.recommended) == (1, False)
+    assert "none is recommended" in result.notes[-1]
+    assert not (tmp_path / "out/policy.cfg").exists()
+
+
+def test_a_search_chooses_on_dev_and_writes_a_policy_that_loads(compare, table, reviews, tmp_path):
+    result = compare(
+        train=reviews(0, 200, words=("HERLIG", "ELENDIG")),
+        dev=table("dev", reviews(300, 360)),
+        test=reviews(400, 460, labels=("skidt", "god")),  # what helps on dev is all wrong here
+        search=0.001,
+    )
+    assert result.search.recommended
+    assert result.variants["searched"].tests["clean"].difference.mean < 0
+    assert api.preview(tmp_path / "train.csv", lang="da", policy=tmp_path / "out/policy.cfg")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"seeds": 0}, "--seeds is 0"),
+        ({"curve": [50]}, "--curve is 50"),
+        ({"search": 0}, "--search is 0"),
+        ({"stress": ["typo"]}, "give one of: typos"),
+        ({"policies": ["nothing"]}, 'no policy "nothing"'),
+        ({"policies": ["light"], "overrides": {"vars.x": 1}}, 'no policy has a "vars.x"'),
+        ({"test": [("Fin vare", "ja"), ("Sær vare", "nej")]}, "none of the labels"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_trained(compare, trained, options, message):
+    with pytest.raises(FinpudsError, match=message):
+        compare(**options)
+    assert not trained
