@@ -5,12 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.torch import load_file
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from finpuds.encoders.cache import FeatureCache, pack, unpack
+from finpuds.encoders.convert import convert
 from finpuds.encoders.frozen import FrozenEncoder, Settings
 from finpuds.encoders.hub import find_pretrained
 from finpuds.encoders.pooling import pooling_matrix
@@ -120,8 +123,13 @@ def test_a_huge_column_does_not_cost_the_others_their_precision():
     assert np.abs(unpack(pack(vectors)) - vectors)[:, 1:].max() < 0.02
 
 
-def test_pickled_weights_are_refused(encoder, tmp_path):
-    shutil.copy(Path(encoder, "config.json"), tmp_path)
-    (tmp_path / "pytorch_model.bin").write_bytes(b"")
+def test_pickled_weights_are_refused_until_the_user_converts_them(encoder, tmp_path):
+    old = shutil.copytree(encoder, tmp_path / "old", ignore=shutil.ignore_patterns("*.safetensors"))
+    torch.save(load_file(Path(encoder, "model.safetensors")), old / "pytorch_model.bin")
     with pytest.raises(FinpudsError, match="unpickles nothing"):
-        find_pretrained(str(tmp_path))
+        find_pretrained(str(old))
+    convert(str(old), tmp_path / "new")
+    converted, original = (
+        FrozenEncoder(name, WORDS)(doc(["hej"])) for name in (str(tmp_path / "new"), encoder)
+    )
+    np.testing.assert_array_equal(converted, original)

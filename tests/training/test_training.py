@@ -120,9 +120,17 @@ def test_a_very_long_document_is_predicted_in_pieces_with_every_sentence(sample,
         ("text,label\ngod,a\nfin,b\n", {"config": "cnn2"}, "one of: frozen"),
         ("text,label\ngod,a\nfin,b\n", {"lang": "dansk"}, "no language"),
         ("text,label\ngod,a\nfin,b\n", {"overrides": {"settings.epoch": 1}}, "settings.epoch"),
+        ("text,label\n" + "".join(f"god {i},{i % 2}\n" for i in range(20)), {"gpu_id": 99}, "--gpu-id 99"),
     ],
 )
 def test_what_cannot_be_trained_is_explained(tmp_path, content, options, message):
     (data := tmp_path / "data.csv").write_text(content)
     with pytest.raises(FinpudsError, match=message):
         api.train(data, out=tmp_path / "out", **{"lang": "da"} | options)
+
+
+def test_data_past_the_limit_is_refused_before_any_work(sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(formats.limits, "TRAINING_WORDS", 100)
+    with pytest.raises(FinpudsError, match="more than 100 words"):
+        api.train(sample / "ner.conll", lang="da", out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()

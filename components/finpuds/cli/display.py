@@ -2,34 +2,41 @@
 
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from finpuds.runs.progress import Advance
 
+LOG_SECONDS = 15
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _OVERALL = {"macro_f1": "macro-F1", "entity_f1": "entity F1 (exact match)", "token_f1": "token F1"}
 
 
 @contextmanager
 def show_progress(description: str, total: float | None) -> Iterator[Advance]:
+    """Show a bar on a terminal, and in a log a line now and then."""
     from tqdm import tqdm
 
-    terminal = sys.stderr.isatty()
-    layout = "{desc}: {percentage:3.0f}% {bar:20} {elapsed} so far, {remaining} left" + "\n" * (not terminal)
-    with tqdm(
-        desc=description,
-        total=total,
-        bar_format=layout if total else None,
-        leave=False,
-        smoothing=0,
-        mininterval=0.2 if terminal else 15,
-        maxinterval=60,
-        delay=0 if terminal else 5,
-        position=None if terminal else 0,
-    ) as bar:
-        yield bar.update
+    layout = "{desc}: {percentage:3.0f}% {bar:20} {elapsed} so far, {remaining} left" if total else None
+    if sys.stderr.isatty():
+        with tqdm(desc=description, total=total, bar_format=layout, leave=False, smoothing=0) as bar:
+            yield bar.update
+        return
+    done, began, shown = 0.0, time.monotonic(), 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal done, shown
+        done += amount
+        if (elapsed := time.monotonic() - began) - shown > LOG_SECONDS:
+            shown = elapsed
+            print(
+                tqdm.format_meter(done, total, elapsed, prefix=description, bar_format=layout),
+                file=sys.stderr,
+            )
+
+    yield advance
 
 
 def printable(text: str) -> str:

@@ -41,7 +41,7 @@ def find_pretrained(name: str) -> Pretrained:
     if not _has_weights(folder):
         raise FinpudsError(
             f'the encoder "{name}" has no safetensors weights, and finpuds unpickles nothing. If you trust '
-            "it, convert it to a folder: python -m finpuds.encoders.hub NAME FOLDER"
+            "it, convert it to a folder: python -m finpuds.encoders.convert NAME FOLDER"
         )
     if not is_folder:
         return Pretrained(folder, folder.name)
@@ -82,12 +82,3 @@ def _snapshot(name: str) -> Path:
 
 def _is_whole(folder: Path) -> bool:
     return _has_weights(folder) and any((folder / name).is_file() for name in ("tokenizer.json", "vocab.txt"))
-
-
-if __name__ == "__main__":
-    import sys
-
-    from transformers import AutoModel, AutoTokenizer
-
-    for kind in (AutoTokenizer, AutoModel):
-        kind.from_pretrained(sys.argv[1]).save_pretrained(sys.argv[2])

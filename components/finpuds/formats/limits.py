@@ -9,6 +9,7 @@ LINE_CHARACTERS = 100_000_000
 DOCUMENT_WORDS = 5_000_000
 WORD_CHARACTERS = 20_000
 LABELS = 5_000
+TRAINING_WORDS = 10_000_000  # training holds the data in memory
 
 # Excel's own limits.
 SHEET_ROWS = 1_048_576

@@ -43,7 +43,7 @@ class Compute:
 
             try:
                 require_gpu(self.gpu_id)
-            except ValueError as error:
+            except (ValueError, RuntimeError) as error:
                 raise FinpudsError(f"--gpu-id {self.gpu_id}: {error}") from None
 
 

@@ -16,7 +16,7 @@ from spacy.util import load_model_from_config, resolve_dot_names
 from thinc.api import Config
 
 from finpuds import formats
-from finpuds.encoders.hub import find_pretrained
+from finpuds.encoders.hub import Pretrained, find_pretrained
 from finpuds.pipeline.encoder_blocks import frozen_encoders
 from finpuds.pipeline.encoder_files import FACTORY as ENCODER_FILES
 from finpuds.runs.hashing import file_hash, fingerprint, package_versions
@@ -42,6 +42,7 @@ def fit(
             config["training"]["patience"] = 0
             config["corpora"]["dev"] = {"@readers": "finpuds.no_examples.v1"}
         config["paths"].update(train=str(train_path), dev=dev_path and str(dev_path))
+        _pretrained_in(config)  # spacy-transformers would take pickled weights, or fail with a traceback
         nlp = init_nlp(config, use_gpu=compute.gpu_id)
         if not encoded:
             encode_ahead(nlp, known_inputs(nlp), compute)
@@ -90,13 +91,16 @@ def sharing(config: Config) -> Sharing:
 def config_fingerprint(config: Config) -> str:
     """Hash all that decides what a config learns: its text, its encoders, the files it names, the code."""
     resolved = config.interpolate()
-    names = [
-        spacy.registry.resolve({"name": block})["name"]
-        for block in _blocks(resolved)
+    revisions = [pretrained.revision for pretrained in _pretrained_in(config)]
+    return fingerprint(resolved, revisions, sorted(_named_files(resolved)), package_versions())
+
+
+def _pretrained_in(config: Config) -> list[Pretrained]:
+    return [
+        find_pretrained(spacy.registry.resolve({"name": block})["name"])
+        for block in _blocks(config.interpolate())
         if block.get("@misc") == "finpuds.encoder_name.v1"
     ]
-    revisions = [find_pretrained(name).revision for name in names]
-    return fingerprint(resolved, revisions, sorted(_named_files(resolved)), package_versions())
 
 
 def _named_files(config: dict[str, Any]) -> set[str]:

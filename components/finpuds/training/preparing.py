@@ -40,6 +40,8 @@ def read_labelled(paths: Sequence[Path], nlp: Language, columns: formats.Columns
     if len({path.resolve() for path in paths}) < len(paths):
         raise FinpudsError("a file is named twice; name each once")
     datasets = [formats.read(path, nlp, columns) for path in paths]
+    words = sum(dataset.words for dataset in datasets)
+    formats.limits.check(words, formats.limits.TRAINING_WORDS, "words to train on", paths[-1])
     for dataset in datasets:
         require_labels(dataset)
         if dataset.task != datasets[0].task:
