@@ -25,7 +25,7 @@ from finpuds.training.docs import pieces
 DANE_DEV = 564  # the last sentences of train.jsonl
 SMALL = 500
 MPNET = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
-AUGMENTY = {"augmenty-names": (0.3, False), "augmenty-noise": (0.0, True), "augmenty-both": (0.3, True)}
+AUGMENTY = {"augmenty-noise": 0.0, "augmenty-names": 0.3}  # the chance that an entity is replaced
 NER_STRESS, TEXT_STRESS = ("lowercase", "typos", "ocr"), ("typos", "ocr", "negation")
 
 
@@ -54,8 +54,8 @@ SETTINGS = {
 
 
 @spacy.registry.augmenters("augmenty.recipe.v1")
-def augmenty_recipe(train: str, lang: str, names: float, noise: bool) -> Callable:
-    """The original and one copy, with the corpus's own entities, or typos and lower case, or both."""
+def augmenty_recipe(train: str, lang: str, names: float) -> Callable:
+    """The original and one copy, with typos and lower case, and perhaps with the corpus's other entities."""
     import augmenty
 
     steps = []
@@ -64,12 +64,11 @@ def augmenty_recipe(train: str, lang: str, names: float, noise: bool) -> Callabl
         for ent in (ent for doc in formats.read(train, spacy.blank(lang)) for ent in doc.ents):
             seen[ent.label_].append([token.text for token in ent])
         steps.append(augmenty.load("ents_replace_v1", level=names, ent_dict=dict(seen)))
-    if noise:
-        steps += [
-            augmenty.load("keystroke_error_v1", level=0.02, keyboard=f"{lang}_qwerty_v1"),
-            augmenty.load("char_swap_v1", level=0.02),
-            augmenty.load("spacy.lower_case.v1", level=0.3),
-        ]
+    steps += [
+        augmenty.load("keystroke_error_v1", level=0.02, keyboard=f"{lang}_qwerty_v1"),
+        augmenty.load("char_swap_v1", level=0.02),
+        augmenty.load("spacy.lower_case.v1", level=0.3),
+    ]
     recipe: Callable = augmenty.yield_original(augmenty.combine(steps))
     return recipe
 
@@ -96,14 +95,7 @@ def entity_files(setting: Setting, data: Path, folder: Path, lang: str) -> tuple
 def policy_file(name: str, train: Path, lang: str, folder: Path) -> str:
     if name not in AUGMENTY:
         return name
-    names, noise = AUGMENTY[name]
-    block = {
-        "@augmenters": "augmenty.recipe.v1",
-        "train": str(train),
-        "lang": lang,
-        "names": names,
-        "noise": noise,
-    }
+    block = {"@augmenters": "augmenty.recipe.v1", "train": str(train), "lang": lang, "names": AUGMENTY[name]}
     Config({"augmenter": block}).to_disk(path := folder / f"{name}.cfg")
     return str(path)
 

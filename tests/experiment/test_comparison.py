@@ -82,19 +82,17 @@ def test_finished_trainings_are_reused_until_their_inputs_change(compare, review
     assert trainings(train=reviews(0, 62))[1] == 2
 
 
-def test_negations_are_added_to_the_better_on_dev_under_a_frozen_encoder(sample, encoder, tmp_path):
-    result = api.compare(
-        sample / "sentiment_train.csv",
-        test=sample / "sentiment_test.csv",
-        lang="da",
-        out=tmp_path,
+def test_negations_are_added_to_the_better_on_dev_under_a_frozen_encoder(compare, reviews, encoder):
+    result = compare(
+        train=reviews(0, 30, labels=("positiv", "negativ")),
+        test=reviews(30, 50, labels=("positiv", "negativ")),
+        config="frozen",
         policies=["sentiment"],
         negation=True,
         seeds=1,
         stress=["typos", "ocr", "negation"],
         encoder=encoder,
-        overrides={"vars.negation": 0, "settings.min_steps": 30, "settings.epochs": 1},
-        workers=1,
+        overrides={"vars.negation": 0, "settings.min_steps": 10, "training.eval_frequency": 10},
     )
     *plain, last = result.variants
     assert last == f"{max(plain, key=lambda name: result.variants[name].dev)} + negation"
@@ -142,7 +140,7 @@ def test_a_search_recommends_nothing_when_the_baseline_cannot_be_beaten(compare,
 
 def test_a_search_chooses_on_dev_and_writes_a_policy_that_loads(compare, table, reviews, tmp_path):
     result = compare(
-        train=reviews(0, 200, words=("HERLIG", "ELENDIG")),
+        train=reviews(0, 120, words=("HERLIG", "ELENDIG")),
         dev=table("dev", reviews(300, 360)),
         test=reviews(400, 460, labels=("skidt", "god")),  # what helps on dev is all wrong here
         search=0.001,

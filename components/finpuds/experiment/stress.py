@@ -99,7 +99,8 @@ def _steps(block: Block) -> Iterator[tuple[str, str]]:
     if block.get("level") == 0:
         return
     if name := block.get("@augmenters"):
-        maker, kind, *_ = (*name.split("."), "")
+        maker, _, versioned = str(name).partition(".")
+        kind = versioned.partition(".")[0]
         yield maker, f"{kind}:{block.get('table', 'aeoeaa')}" if kind == "char_table" else kind
         if name == "finpuds.policy.v1":
             variables = {f"vars.{key}": value for key, value in (block.get("vars") or {}).items()}

@@ -13,7 +13,7 @@ from spacy.training import Example
 
 from finpuds import formats
 from finpuds.errors import FinpudsError
-from finpuds.training.docs import as_example, bare, has_tags, pieces
+from finpuds.training.docs import as_example, bare, has_tags, pieces, read_docs
 
 Augmenter = Callable[[Language, Example], Iterable[Example]]
 
@@ -88,7 +88,7 @@ class Corpus:
         return [epoch(turn) for turn in range(math.ceil(self.pool / copies))]
 
     def _docs(self, nlp: Language) -> Iterator[Doc]:
-        return labelled_pieces(formats.read(self.path, nlp), self.window)
+        return labelled_pieces(read_docs(self.path, nlp), self.window)
 
     def _read_sources(self, nlp: Language) -> list[Example]:
         """Return the texts as they were written, before any cleaning."""
