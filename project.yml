@@ -175,10 +175,9 @@ commands:
     script:
       - >-
         python scripts/ner_steps.py folds "${vars.corpus}/ner" "${vars.out}/ner/folds" ${vars.lang}
-        "${vars.ner_config}" ${vars.folds} --seed ${vars.seed} --group-by "${vars.group_by}"
+        ${vars.folds} --seed ${vars.seed} --group-by "${vars.group_by}"
     deps:
       - ${vars.corpus}/ner
-      - ${vars.ner_config}
     outputs:
       - ${vars.out}/ner/folds/folds.csv
 

@@ -3,6 +3,7 @@
 Corrected labels are only ever read here, after an audit has finished, to score it.
 """
 
+import json
 import os
 import random
 import subprocess
@@ -40,10 +41,10 @@ def read(*paths: Path) -> Units:
     return read_units(paths, blank("en"), formats.Columns())
 
 
-def measure(*arguments: object, cache: Path | None = None) -> tuple[float, float]:
-    """Run the command, and return its seconds and the peak gigabytes of all its processes together."""
+def measure(*arguments: object, cache: Path | None = None) -> str:
+    """Run the command, and say how long it took and the peak memory of all its processes together."""
     env = os.environ | ({"FINPUDS_CACHE": str(cache)} if cache else {})
-    began, peak = time.perf_counter(), 0
+    began, cpu, peak = time.perf_counter(), _children_seconds(), 0
     process = psutil.Popen(
         [sys.executable, "-m", "finpuds", *map(str, arguments)], env=env, stdout=subprocess.DEVNULL
     )
@@ -57,7 +58,12 @@ def measure(*arguments: object, cache: Path | None = None) -> tuple[float, float
         time.sleep(0.2)
     if process.returncode:
         raise SystemExit(process.returncode)
-    return time.perf_counter() - began, peak / 1e9
+    seconds, cpu = time.perf_counter() - began, _children_seconds() - cpu
+    return f"{seconds:.0f} s, {cpu:.0f} CPU s, {peak / 1e9:.2f} GB"
+
+
+def _children_seconds() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def report(name: str, folder: Path, given: Path, corrected: Path, payoff: bool = False) -> None:
@@ -78,8 +84,13 @@ def report(name: str, folder: Path, given: Path, corrected: Path, payoff: bool =
         )
 
 
+def agreement(folder: Path) -> str:
+    scores = json.loads((folder / "scores.json").read_bytes())
+    return "{words:,} words, token F1 {token_f1:.3f}, entity F1 {entity_f1:.3f}".format(**scores)
+
+
 def report_conll(data: Path, folder: Path) -> None:
-    print((folder / "scores.json").read_text(encoding="utf-8").partition('"per_class"')[0])
+    print(agreement(folder))
     for part, corrected in CORRECTED.items():
         report(Path(corrected).stem, folder, data / f"conll2003/{part}.txt", data / corrected)
 
@@ -90,7 +101,7 @@ def conll(data: Data = Path("assets"), config: str = "frozen", out: Path = Path(
     paths, folder = [data / name for name in CONLL], out / f"conll-{config}"
     with tempfile.TemporaryDirectory() as scratch:
         cache, options = Path(scratch, "cache"), ["--lang", "en", "--config", config, "--out"]
-        print("cold: {:.0f} s, {:.2f} GB".format(*measure("audit", *paths, *options, folder, cache=cache)))
+        print("cold:", measure("audit", *paths, *options, folder, cache=cache))
         report_conll(data, folder)
         if config != "frozen":
             return
@@ -101,7 +112,7 @@ def conll(data: Data = Path("assets"), config: str = "frozen", out: Path = Path(
                 "\n\n".join(b.replace("-ORG", "-LOC") if dice.random() < 0.01 else b for b in blocks)
             )
         again = measure("audit", *changed, *options, Path(scratch, "again"), cache=cache)
-        print("after labels changed: {:.0f} s, {:.2f} GB".format(*again))
+        print("after labels changed:", again)
 
 
 @app.command()
@@ -111,6 +122,17 @@ def noisebench(data: Data = Path("assets"), config: str = "frozen", out: Path = 
         given, folder = data / f"noisebench/{name}.txt", out / f"{name}-{config}"
         measure("audit", given, "--lang", "en", "--config", config, "--out", folder)
         report(name, folder, given, data / "noisebench/clean.txt", payoff=name == "crowd_best")
+
+
+@app.command()
+def danish(encoders: list[str], data: Data = Path("assets"), out: Path = Path("output/bench")) -> None:
+    """Audit DaNE's training file with each encoder. It has no corrected labels, so agreement is the measure."""
+    for encoder in encoders:
+        folder = out / f"dane-{Path(encoder).name}"
+        cost = measure(
+            "audit", data / "dane/train.jsonl", "--lang", "da", "--encoder", encoder, "--out", folder
+        )
+        print(f"{encoder}: {cost}; {agreement(folder)}", flush=True)
 
 
 @app.command()
@@ -168,11 +190,8 @@ def subset(data: Data = Path("assets"), documents: int = 12, encoder: str = ENCO
         tuned = ["--encoder", encoder, "--folds", 2]
         for config, more in (("cnn", []), ("transformer", tuned)):
             folder = Path(scratch, config)
-            seconds, memory = measure(
-                "audit", path, "--lang", "en", "--config", config, "--out", folder, *more
-            )
-            scores = (folder / "scores.json").read_text(encoding="utf-8").partition('"per_class"')[0]
-            print(f"{config}: {seconds:.0f} s, {memory:.2f} GB {scores}", flush=True)
+            cost = measure("audit", path, "--lang", "en", "--config", config, "--out", folder, *more)
+            print(f"{config}: {cost}; {agreement(folder)}", flush=True)
 
 
 @app.command()
@@ -187,8 +206,8 @@ def scale(data: Data = Path("assets"), epochs: float = 0.3) -> None:
                 ("augment", path.with_suffix(".more.spacy"), "--policy", "light", "--copies", 1),
                 ("audit", "--out", path.with_suffix(""), "--set", f"settings.epochs={epochs}"),
             ):
-                seconds, memory = measure(command, path, "--lang", "en", *more)
-                print(f"{times}x {command}: {seconds:.0f} s, {memory:.2f} GB", flush=True)
+                cost = measure(command, path, "--lang", "en", *more)
+                print(f"{times}x {command}: {cost}", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import typer
 from finpuds import formats
 from finpuds.audit import arrays, neighbours
 from finpuds.cli import auditing, run
-from finpuds.crossval.folds import Folds, find_twins, make_rounds
+from finpuds.crossval.folds import Folds, find_twins, make_folds
 from finpuds.crossval.training import out_of_sample
 from finpuds.crossval.units import Units, read_units
 from finpuds.errors import FinpudsError
@@ -42,15 +42,10 @@ def convert(data: Path, corpus: Path, lang: str, text_column: str = "", label_co
 
 
 @app.command()
-def folds(
-    corpus: Path, out: Path, lang: str, config: str, count: int, seed: int = 0, group_by: str = ""
-) -> None:
-    """Write each sentence's fold, in a column for each round."""
-    units = _units(corpus, lang)
-    rounds = make_rounds(
-        units, load_config(Recipe(lang, config, seed=seed), units.data.task), count, group_by or None
-    )
-    rows = ({f"round {r}": one.fold[i] for r, one in enumerate(rounds, 1)} for i in range(len(units)))
+def folds(corpus: Path, out: Path, lang: str, count: int, seed: int = 0, group_by: str = "") -> None:
+    """Write each sentence's fold."""
+    made = make_folds(_units(corpus, lang), count, seed, group_by or None)
+    rows = ({"sentence": number, "fold": fold} for number, fold in enumerate(made.fold))
     with (
         run_folder(out, "set of folds") as folder,
         folder.publish(inputs=_docbins(corpus), seed=seed, group_by=group_by) as staging,
@@ -71,15 +66,16 @@ def train(
 ) -> None:
     """Train a model per fold, and write the out-of-sample probabilities."""
     units = _units(corpus, lang)
-    table = np.array([list(row.values()) for _, row in formats.read_rows(folds / "folds.csv")], dtype=int)
-    if len(table) != len(units):
+    fold = np.array([int(row["fold"]) for _, row in formats.read_rows(folds / "folds.csv")])
+    if len(fold) != len(units):
         raise FinpudsError(f"{folds} was made for other data; run the whole workflow")
-    rounds = [Folds(column, find_twins(units)) for column in table.T]
     resolved = load_config(
         Recipe(lang, config, encoder or None, seed=seed), units.data.task, units.data.multilabel
     )
     with run_folder(out, "cross-validation", results=[*arrays.FILES, neighbours.FILE]) as folder:
-        probs = out_of_sample(units, rounds, resolved, folder.work, Compute(gpu_id=gpu_id))
+        probs = out_of_sample(
+            units, Folds(fold, find_twins(units)), resolved, folder.work, Compute(gpu_id=gpu_id)
+        )
         with folder.publish(
             inputs=[*_docbins(corpus), folds / "folds.csv"], seed=seed, config=resolved
         ) as staging:

@@ -207,7 +207,7 @@ def audit(
     """
     from finpuds.audit import arrays, neighbours, own_probs, rounds
     from finpuds.audit.results import find_issues
-    from finpuds.crossval.folds import make_rounds
+    from finpuds.crossval.folds import make_folds
     from finpuds.crossval.training import out_of_sample
     from finpuds.crossval.units import read_units
     from finpuds.report.review import write_review_page
@@ -228,7 +228,7 @@ def audit(
             settings |= {"folds": folds, "group_by": group_by, "config": resolved}
             compute = _compute(workers, gpu_id, scheduler, code)
             found = out_of_sample(
-                units, make_rounds(units, resolved, folds, group_by), resolved, folder.work, compute
+                units, make_folds(units, folds, seed, group_by), resolved, folder.work, compute
             )
             votes = neighbours.neighbour_votes(units, found, resolved)
         else:

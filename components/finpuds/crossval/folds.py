@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
-from thinc.api import Config
 
 from finpuds import formats
 from finpuds.crossval.units import Units
@@ -48,12 +47,6 @@ def make_folds(units: Units, count: int = 5, seed: int = 0, group_by: str | None
         advice = f"pass --folds {filled}" if filled > 1 else "add more data"
         raise FinpudsError(f"{count} folds need as many {what}, and there are {filled}; {advice}")
     return Folds(fold, twin)
-
-
-def make_rounds(units: Units, config: Config, count: int, group_by: str | None) -> list[Folds]:
-    """Return a set of folds for each of the config's `settings.rounds`."""
-    seed, rounds = config["system"]["seed"], config.get("settings", {}).get("rounds", 1)
-    return [make_folds(units, count, seed + number, group_by) for number in range(rounds)]
 
 
 def _groups(units: Units, name: str) -> list[Hashable]:

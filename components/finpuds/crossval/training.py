@@ -2,7 +2,7 @@
 
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -41,10 +41,8 @@ class FoldJob:
     result: Path
 
 
-def out_of_sample(
-    units: Units, rounds: Sequence[Folds], config: Config, work: Path, compute: Compute
-) -> np.ndarray:
-    """Return `(rows, tags or labels)` probabilities, averaged over the rounds of folds.
+def out_of_sample(units: Units, folds: Folds, config: Config, work: Path, compute: Compute) -> np.ndarray:
+    """Return `(rows, tags or labels)` probabilities.
 
     Finished folds are kept in `work`, and reused while their data and config stay the same.
     """
@@ -55,37 +53,26 @@ def out_of_sample(
         )
     texts = work / "texts.spacy"
     formats.write(map(bare, units.docs), texts)
-    shared = [config_fingerprint(config), file_hash(texts), units.data.labels]
+    task, names = units.data.task, units.data.labels
+    shared = [config_fingerprint(config), names, [file_hash(path) for path in (texts, *compute.code)]]
     jobs = []
-    for number, folds in enumerate(rounds):
-        seeded = config.merge({"system": {"seed": config["system"]["seed"] + number}})
-        for fold in range(folds.count):
-            labels = units.given.astype("int16")
-            labels[np.repeat(folds.hidden(fold), units.lengths)] = MISSING
-            scored = np.repeat(folds.fold == fold, units.lengths)
-            name = fingerprint(shared, number, labels.tobytes().hex(), np.packbits(scored).tobytes().hex())
-            job = FoldJob(
-                seeded,
-                units.data.task,
-                units.data.labels,
-                texts,
-                labels,
-                scored,
-                compute,
-                work / f"{name}{SUFFIX}",
-            )
-            jobs.append(job)
+    for fold in range(folds.count):
+        labels = units.given.astype("int16")
+        labels[np.repeat(folds.hidden(fold), units.lengths)] = MISSING
+        scored = np.repeat(folds.fold == fold, units.lengths)
+        name = fingerprint(shared, labels.tobytes().hex(), np.packbits(scored).tobytes().hex())
+        jobs.append(FoldJob(config, task, names, texts, labels, scored, compute, work / f"{name}{SUFFIX}"))
     if waiting := [job for job in jobs if _finished(job) is None]:
         encode_ahead(nlp, (model_input(nlp, doc, not units.has_entities) for doc in units.docs), compute)
         run_jobs(train_fold, waiting, "Training folds", compute, sharing(config))
-    width = len(tag_names(units.data.labels) if units.has_entities else units.data.labels)
+    width = len(tag_names(names) if units.has_entities else names)
     probs = np.zeros((len(units.given), width), dtype="float32")
     for job in jobs:
-        probs[job.scored] += _finished(job)
+        probs[job.scored] = _finished(job)
     for stale in set(work.glob(f"*{SUFFIX}")) - {job.result for job in jobs}:
         stale.unlink()
     texts.unlink()
-    return probs / len(rounds)
+    return probs
 
 
 def _finished(job: FoldJob) -> np.ndarray | None:
