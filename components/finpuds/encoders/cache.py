@@ -39,7 +39,7 @@ class FeatureCache:
     """Entries by key. When the folder passes its bound, the least recently used ones go."""
 
     def __init__(self) -> None:
-        self.folder = cache_folder("features")
+        self.folder = cache_folder("features").resolve()
         gigabytes = os.environ.get("FINPUDS_CACHE_GB", DEFAULT_GIGABYTES)
         try:
             self.limit = float(gigabytes) * 1e9

@@ -55,7 +55,8 @@ class Network:
         """
         encoding = self.tokenizer.encode(text, add_special_tokens=False)
         ids, margin = encoding.ids, self.length // 8
-        parts, done = [], 0
+        parts: list[np.ndarray] = []
+        done = 0
         while not parts or done < len(ids):
             start = max(0, min(done - margin, len(ids) - self.length))
             end = min(start + self.length, len(ids))

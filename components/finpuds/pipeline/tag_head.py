@@ -20,10 +20,10 @@ OUTSIDE_BIAS = 4.0  # most words are O; starting there saves the first tenth of 
 def tag_head(encoder: Model, hidden: int) -> Model:
     """Each word's state is a hidden layer and a small embedding of its spelling. A softmax reads that
     state, and a convolution over it and its two neighbours."""
-    reading = chain(dense(hidden, first=True), relu(), Dropout())
-    spelling = HashEmbed(EMBEDDING_WIDTH, EMBEDDING_ROWS, seed=1)
-    convolution = chain(dense(hidden), relu())
-    output = chain(dense(), probabilities(True))
+    reading: Model = chain(dense(hidden, first=True), relu(), Dropout())
+    spelling: Model = HashEmbed(EMBEDDING_WIDTH, EMBEDDING_ROWS, seed=1)
+    convolution: Model = chain(dense(hidden), relu())
+    output: Model = chain(dense(), probabilities(True))
     return Model("tag_head", _forward, init=_init, layers=[encoder, reading, spelling, convolution, output])
 
 
@@ -69,4 +69,5 @@ def _init(model: Model, X: list[Doc] | None = None, Y: list[Any] | None = None) 
     hidden = reading.layers[0].get_dim("nO")
     convolution.initialize(X=model.ops.alloc2f(1, 3 * (hidden + EMBEDDING_WIDTH)))
     output.layers[0].initialize(X=model.ops.alloc2f(1, 2 * hidden + EMBEDDING_WIDTH), Y=Y[0])
-    output.layers[0].get_param("b")[0] = OUTSIDE_BIAS
+    bias: Any = output.layers[0].get_param("b")
+    bias[0] = OUTSIDE_BIAS

@@ -1,6 +1,7 @@
 """Entities as IOB2 tag numbers: 0 is O, and type `i` has B at `2i + 1` and I at `2i + 2`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE
@@ -41,8 +42,8 @@ def set_tags(doc: Doc, tags: np.ndarray, labels: Sequence[str]) -> None:
     places = np.array([_OUTSIDE, *[_BEGIN, _INSIDE] * len(labels), _UNKNOWN], dtype="uint64")
     kinds = [doc.vocab.strings.add(label) for label in labels for _ in "BI"]
     if len(doc):
-        columns = [places[tags], np.array([0, *kinds, 0], dtype="uint64")[tags]]
-        doc.from_array([ENT_IOB, ENT_TYPE], np.column_stack(columns))
+        columns: Any = np.column_stack([places, np.array([0, *kinds, 0], dtype="uint64")])
+        doc.from_array([ENT_IOB, ENT_TYPE], columns[tags])
 
 
 def spans_in(tags: np.ndarray) -> list[tuple[int, int, int]]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from finpuds.errors import FinpudsError
+from finpuds.runs.locations import cache_folder
 from finpuds.runs.progress import progress
 
 Item = TypeVar("Item")
@@ -78,7 +79,9 @@ def run_jobs(
     return [results[index] for index in range(len(items))]
 
 
-def _run(job: Callable[[Item], Result], item: Item, compute: Compute) -> Result:
+def _run(job: Callable[[Item], Result], item: Item, compute: Compute, shared: Path | None = None) -> Result:
+    if shared is not None:  # a cluster's workers were started with an environment of their own
+        os.environ["FINPUDS_CACHE"] = str(shared)
     compute.activate()
     return job(item)
 
@@ -94,8 +97,11 @@ def _finished(
         pool = _cluster(compute.scheduler)
     else:
         pool = _threads(workers) if sharing == "threads" else _processes(min(workers, len(items)))
+    shared = cache_folder("").resolve() if compute.scheduler else None
     with pool as executor:
-        futures = {executor.submit(_run, job, item, compute): index for index, item in enumerate(items)}
+        futures = {
+            executor.submit(_run, job, item, compute, shared): index for index, item in enumerate(items)
+        }
         for future in as_completed(futures):
             yield futures[future], future.result()
 

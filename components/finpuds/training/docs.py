@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from spacy.attrs import DEP, ENT_IOB, ENT_KB_ID, ENT_TYPE, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
@@ -29,7 +30,7 @@ def pieces(doc: Doc, size: int) -> Iterator[Doc]:
         yield doc
         return
     attrs = [*_ANNOTATIONS, *([HEAD, DEP] if doc.has_annotation("DEP") else [SENT_START])]
-    array = doc.to_array(attrs)
+    array: Any = doc.to_array(attrs)
     words, spaces = _words(doc)
     for start, end in bounds:
         yield Doc(doc.vocab, words=words[start:end], spaces=spaces[start:end]).from_array(
@@ -41,7 +42,8 @@ def bare(doc: Doc) -> Doc:
     """Return the Doc's words and sentence starts, and nothing else."""
     words, spaces = _words(doc)
     copy = Doc(doc.vocab, words=words, spaces=spaces)
-    return copy.from_array([SENT_START], doc.to_array(SENT_START)) if words else copy
+    starts: Any = doc.to_array(SENT_START)
+    return copy.from_array([SENT_START], starts) if words else copy
 
 
 def has_tags(doc: Doc) -> bool:

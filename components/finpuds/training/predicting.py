@@ -26,7 +26,7 @@ def load_pipeline(model: str | Path) -> Language:
     """Open a pipeline's folder, the folder that `finpuds train` wrote, or an installed pipeline."""
     best = Path(model, "model-best")
     try:
-        return spacy.load(best if best.is_dir() else model)
+        return spacy.load(best if best.is_dir() else str(model))
     except OSError:
         raise FinpudsError(
             f'"{model}" is no trained pipeline; give a folder such as output/model-best, '
@@ -55,8 +55,8 @@ def annotate(nlp: Language, docs: Iterable[Doc], task: str) -> Iterator[tuple[Do
         predicted = nlp.pipe((model_input(nlp, doc, True) for doc in inputs), batch_size=BATCH)
         yield from zip(given, predicted, strict=True)
         return
-    split, inputs = tee((doc, list(pieces(bare(doc), PIECE_WORDS))) for doc in docs)
-    results = iter(nlp.pipe((piece for _, parts in inputs for piece in parts), batch_size=BATCH))
+    split, ahead = tee((doc, list(pieces(bare(doc), PIECE_WORDS))) for doc in docs)
+    results = iter(nlp.pipe((piece for _, parts in ahead for piece in parts), batch_size=BATCH))
     for doc, parts in split:
         yield doc, _joined(doc, list(islice(results, len(parts))))
 

@@ -48,7 +48,7 @@ def read_labelled(paths: Sequence[Path], nlp: Language, columns: formats.Columns
             raise input_error(
                 dataset.path, None, f"this has {dataset.task}, and {paths[0]} {datasets[0].task}"
             )
-    task, known, respelled, files = datasets[0].task, set[str](), {}, {}
+    task, known, respelled, files = datasets[0].task, set[str](), dict[str, str](), {}
     for dataset in datasets:
         names = spellings(dataset.labels, known)
         known |= {names.get(label, label) for label in dataset.labels}
