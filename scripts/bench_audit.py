@@ -55,11 +55,11 @@ def measure(*arguments: object, cache: Path | None = None) -> str:
             )
         except psutil.Error:
             continue
-        time.sleep(0.2)
+        time.sleep(0.1)
     if process.returncode:
         raise SystemExit(process.returncode)
     seconds, cpu = time.perf_counter() - began, _children_seconds() - cpu
-    return f"{seconds:.0f} s, {cpu:.0f} CPU s, {peak / 1e9:.2f} GB"
+    return f"{seconds:.1f} s, {cpu:.0f} CPU s, {peak / 1e9:.2f} GB"
 
 
 def _children_seconds() -> float:
@@ -195,16 +195,17 @@ def subset(data: Data = Path("assets"), documents: int = 12, encoder: str = ENCO
 
 
 @app.command()
-def scale(data: Data = Path("assets"), epochs: float = 0.3) -> None:
+def scale(data: Data = Path("assets"), epochs: float = 0.2) -> None:
     """Convert, augment and audit CoNLL-2003 once and ten times over. The copies share their cached vectors."""
     text = "".join((data / name).read_text(encoding="utf-8") + "\n" for name in CONLL)
+    brief = ["--set", f"settings.epochs={epochs}", "--set", "settings.min_steps=0"]
     with tempfile.TemporaryDirectory() as scratch:
         for times in (1, 10):
             (path := Path(scratch, f"{times}.conll")).write_text(text * times, encoding="utf-8")
             for command, *more in (
                 ("convert", path.with_suffix(".spacy")),
                 ("augment", path.with_suffix(".more.spacy"), "--policy", "light", "--copies", 1),
-                ("audit", "--out", path.with_suffix(""), "--set", f"settings.epochs={epochs}"),
+                ("audit", "--out", path.with_suffix(""), "--folds", 2, *brief),
             ):
                 cost = measure(command, path, "--lang", "en", *more)
                 print(f"{times}x {command}: {cost}", flush=True)

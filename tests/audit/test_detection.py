@@ -160,3 +160,16 @@ def test_a_real_audit_finds_planted_errors_and_goes_straight_into_cleanlab(sampl
     assert len(get_label_quality_scores(labels, probs)[0]) == 320
     display_issues(find_label_issues(labels, probs, n_jobs=1), tokens, labels=labels, pred_probs=probs)
     assert "Sentence" in capsys.readouterr().out
+
+
+def test_a_span_that_is_too_long_is_trimmed_and_not_cut_into_pieces(tmp_path):
+    probs = write_case(tmp_path, [("prins/B-PER Henrik/I-PER", "prins/O Henrik/B-PER")])
+    probs[:14] = [np.r_[own, np.eye(5)[[0] * 3000]] for own in probs[:14]]  # O is almost never mislabelled
+    text = (tmp_path / "data.conll").read_text(encoding="utf-8")
+    (tmp_path / "data.conll").write_text(
+        text.replace("\n\n", "\n" + "og O\n" * 3000 + "\n"), encoding="utf-8"
+    )
+    probs[14][0] = 0.9, 0.05, 0, 0.05, 0
+    np.savez(tmp_path / "probs.npz", **{str(i): own for i, own in enumerate(probs)})
+    (issue,) = audit(tmp_path).findings.issues
+    assert [(mention.start, mention.end, mention.label) for mention in issue.suggested] == [(1, 2, "PER")]

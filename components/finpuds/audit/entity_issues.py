@@ -15,7 +15,7 @@ from finpuds.crossval.units import Units
 from finpuds.pipeline.tags import MISSING, best_tags, type_of
 
 # Where only B- and I- differ, the types say nothing. Such slips are about this rare.
-BOUNDARY_ODDS = 0.01
+BOUNDARY_ODDS = 0.05
 
 
 def rank_entities(
@@ -28,15 +28,13 @@ def rank_entities(
     for number in np.flatnonzero(differs).tolist():
         rows = slice(units.starts[number], units.starts[number] + units.lengths[number])
         given, probs, sentence = units.given[rows], tag_probs[rows], sentences[number]
-        tags = best_tags(doubt.tag_weights[rows])
+        tags = best_tags(weights := doubt.tag_weights[rows])
         for issue in _differences(number, sentence.given, mentions_in(tags, labels)):
             words = np.arange(issue.start, issue.end)
             if MISSING in given[words]:
                 continue
             if np.array_equal(type_of(tags[words]), type_of(given[words])):
-                odds = (
-                    BOUNDARY_ODDS * (probs[words, tags[words]] / (probs[words, given[words]] + 1e-12)).max()
-                )
+                odds = BOUNDARY_ODDS * (weights[words, tags[words]] / weights[words, given[words]]).max()
                 score, sure = odds / (1 + odds), probs[words, tags[words]].min()
             else:
                 score = doubt.words[rows][words].max()

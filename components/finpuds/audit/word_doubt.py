@@ -14,8 +14,9 @@ DOCUMENT_WEIGHT = 0.2
 # The confident joint only counts the errors that the model is sure of, so real slips are this much likelier.
 UNSEEN_ERRORS = 10.0
 # A suggestion is worth a look long before it is probable. Its odds are multiplied by the first number,
-# but never rise above the second times the evidence's own.
-LISTING_BOOST, LISTING_CAP = 200.0, 2.0
+# and kept within these multiples of the evidence's own.
+LISTING_BOOST, LISTING_RANGE = 200.0, (0.25, 2.0)
+GIVEN_PLACE = 0.02
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,23 @@ def doubt_words(units: Units, tag_probs: np.ndarray, neighbours: np.ndarray | No
     words = np.where(given == MISSING, 0, total / (total + (belief * is_given).sum(axis=1) + 1e-30))
     rival = np.where(words > 0.02, against.argmax(axis=1), -1)
 
-    boost = np.where(is_given, 1, np.minimum(odds * LISTING_BOOST, LISTING_CAP)) * belief / probs
-    weights = tag_probs * boost[:, type_of(np.arange(tag_probs.shape[1]))]
+    weights = _tag_weights(units.given, tag_probs, belief, odds)
     return Doubt(words, _any_wrong(units, words, given, rival), belief, weights, joint)
+
+
+def _tag_weights(
+    given: np.ndarray, tag_probs: np.ndarray, belief: np.ndarray, odds: np.ndarray
+) -> np.ndarray:
+    """How common a slip is decides whether to question a label. What to put there is the evidence's choice."""
+    is_given = np.arange(belief.shape[1]) == type_of(given)[:, None]
+    others = np.where(is_given, 0, belief) + np.float32(1e-20)
+    boost = np.average(np.clip(odds * LISTING_BOOST, *LISTING_RANGE), axis=1, weights=others, keepdims=True)
+    types = np.where(is_given, belief, others * boost)
+    # The model's choice between B and I is noise for a type that it hardly believes in.
+    places = tag_probs + np.float32(1e-20)
+    known = np.flatnonzero(given != MISSING)
+    places[known, given[known]] += GIVEN_PLACE
+    return np.asarray(places * (types / merge_tags(places))[:, type_of(np.arange(places.shape[1]))])
 
 
 def _shared_in_documents(units: Units, belief: np.ndarray) -> np.ndarray:
