@@ -115,6 +115,7 @@ workflows:
 
 commands:
   # __init__.py holds the version, so that a new release trains again.
+  # "/." changes no path. Without it, spaCy joins neighbouring variables in a list into one.
   # The checks have no deps, since spaCy's own message about a missing one does not say what to do.
   - name: check-texts
     help: Stop if the texts are missing, or are a public dataset with the wrong checksum
@@ -130,8 +131,8 @@ commands:
         ${vars.lang} ${vars.clean} --seed ${vars.seed}
         --text-column "${vars.text_column}" --label-column "${vars.label_column}"
     deps:
-      - ${vars.train}
-      - ${vars.test}
+      - ${vars.train}/.
+      - ${vars.test}/.
     outputs:
       - ${vars.corpus}/sentiment
 
@@ -144,9 +145,9 @@ commands:
         --encoder "${vars.text_encoder}" --seeds ${vars.seeds} --seed ${vars.seed} --gpu-id ${vars.gpu_id}
     deps:
       - ${vars.corpus}/sentiment
-      - ${vars.text_config}
-      - ${vars.policy}
-      - ${vars.synonyms}
+      - ${vars.text_config}/.
+      - ${vars.policy}/.
+      - ${vars.synonyms}/.
       - components/finpuds/__init__.py
     outputs:
       - ${vars.out}/sentiment/comparison.json
@@ -166,7 +167,7 @@ commands:
         python scripts/ner_steps.py convert "${vars.ner_data}" "${vars.corpus}/ner" ${vars.lang}
         --text-column "${vars.text_column}" --label-column "${vars.label_column}"
     deps:
-      - ${vars.ner_data}
+      - ${vars.ner_data}/.
     outputs:
       - ${vars.corpus}/ner
 
@@ -191,7 +192,7 @@ commands:
     deps:
       - ${vars.corpus}/ner
       - ${vars.out}/ner/folds/folds.csv
-      - ${vars.ner_config}
+      - ${vars.ner_config}/.
       - components/finpuds/__init__.py
     outputs:
       - ${vars.out}/ner/crossval/pred_probs.npz
