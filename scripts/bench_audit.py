@@ -152,7 +152,7 @@ def forward(data: Data = Path("assets"), every: int = 1) -> None:
 
 
 @app.command()
-def tuning(data: Data = Path("assets"), steps: int = 20) -> None:
+def tuning(data: Data = Path("assets"), steps: int = 8) -> None:
     """Time a few updates of each kind of fine-tuning, and extrapolate to 5 folds of 3 epochs."""
     from spacy.cli.init_config import init_config
     from spacy.training import Example
@@ -174,15 +174,17 @@ def tuning(data: Data = Path("assets"), steps: int = 20) -> None:
             examples = [Example(bare(doc), doc) for doc in formats.read(path, nlp)]
             optimizer = nlp.initialize(examples.__iter__)
             nlp.update(examples[:16], sgd=optimizer)
-            began = time.perf_counter()
+            began = time.process_time()
             for batch in minibatch(examples[16:], 16):
                 nlp.update(batch, sgd=optimizer)
-            rate = sum(map(len, examples[16:])) / (time.perf_counter() - began)
-            print(f"{name}: {rate:.0f} words/s; {4 * 3 * len(units.given) / rate:.0f} s in all, extrapolated")
+            rate = sum(map(len, examples[16:])) / (time.process_time() - began)
+            print(
+                f"{name}: {rate:.0f} words per CPU s; {4 * 3 * len(units.given) / rate:.0f} CPU s in all, extrapolated"
+            )
 
 
 @app.command()
-def subset(data: Data = Path("assets"), documents: int = 12, encoder: str = ENCODER) -> None:
+def subset(data: Data = Path("assets"), documents: int = 5, encoder: str = ENCODER) -> None:
     """Cross-validate the CNN and the fine-tuned config on the first documents of CoNLL-2003 valid."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "subset.conll")

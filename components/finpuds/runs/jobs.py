@@ -1,6 +1,7 @@
 """Independent jobs, run on this machine's cores or on a Dask cluster."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -138,6 +139,8 @@ def _processes(workers: int) -> Iterator[Executor]:
     # Workers are kept between rounds of jobs, since each spends seconds on its imports. A change of
     # the environment, such as another cache folder, starts new ones.
     executor = get_reusable_executor(workers, env=dict(os.environ) | ONE_THREAD, timeout=30)
+    # An idle worker ends, so that none outlives a killed run for long. Its restart is no news.
+    warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
     try:
         yield executor
     except BaseException as error:
