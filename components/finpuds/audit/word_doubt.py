@@ -11,6 +11,8 @@ from finpuds.pipeline.tags import MISSING, merge_tags, type_of
 
 NEIGHBOUR_WEIGHT = 0.35
 DOCUMENT_WEIGHT = 0.2
+# Averaging hides how sure the model is, and that is what marks a gross slip.
+CERTAINTY_KEPT = 0.2
 # The confident joint only counts the errors that the model is sure of, so real slips are this much likelier.
 UNSEEN_ERRORS = 10.0
 # A suggestion is worth a look long before it is probable. Its odds are multiplied by the first number,
@@ -33,7 +35,8 @@ def doubt_words(units: Units, tag_probs: np.ndarray, neighbours: np.ndarray | No
     probs = merge_tags(tag_probs) + np.float32(1e-20)
     joint, _ = confident_joint(given, probs)
     belief = probs if neighbours is None else (1 - NEIGHBOUR_WEIGHT) * probs + NEIGHBOUR_WEIGHT * neighbours
-    belief = _shared_in_documents(units, belief)
+    belief = _shared_in_documents(units, belief) ** (1 - CERTAINTY_KEPT) * probs**CERTAINTY_KEPT
+    belief /= belief.sum(axis=1, keepdims=True)
     odds = slip_odds(joint).astype("float32")[given]
     is_given = np.arange(probs.shape[1]) == given[:, None]
 
