@@ -152,7 +152,7 @@ def forward(data: Data = Path("assets"), every: int = 1) -> None:
 
 
 @app.command()
-def tuning(data: Data = Path("assets"), steps: int = 8) -> None:
+def tuning(data: Data = Path("assets"), steps: int = 5) -> None:
     """Time a few updates of each kind of fine-tuning, and extrapolate to 5 folds of 3 epochs."""
     from spacy.cli.init_config import init_config
     from spacy.training import Example
@@ -184,7 +184,7 @@ def tuning(data: Data = Path("assets"), steps: int = 8) -> None:
 
 
 @app.command()
-def subset(data: Data = Path("assets"), documents: int = 5, encoder: str = ENCODER) -> None:
+def subset(data: Data = Path("assets"), documents: int = 4, encoder: str = ENCODER) -> None:
     """Cross-validate the CNN and the fine-tuned config on the first documents of CoNLL-2003 valid."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "subset.conll")
