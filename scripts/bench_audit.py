@@ -170,7 +170,7 @@ def tuning(data: Data = Path("assets"), steps: int = 5) -> None:
         formats.write(sample, path := Path(scratch, "sample.spacy"))
         for name, config in (("our transformer config", ours), ("stock spacy-transformers NER", stock)):
             config["paths"].update(train=str(path), dev=str(path))
-            nlp = load_model_from_config(config, auto_fill=True)
+            nlp = load_model_from_config(config.interpolate(), auto_fill=True)
             examples = [Example(bare(doc), doc) for doc in formats.read(path, nlp)]
             optimizer = nlp.initialize(examples.__iter__)
             nlp.update(examples[:16], sgd=optimizer)
