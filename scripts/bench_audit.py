@@ -21,7 +21,7 @@ from sklearn.metrics import average_precision_score
 
 from finpuds import formats
 from finpuds.crossval.units import Units, read_units
-from finpuds.formats.languages import blank
+from finpuds.formats.languages import BareLanguage
 from finpuds.pipeline.tags import type_of
 from finpuds.training.config import Recipe, load_config
 
@@ -38,7 +38,7 @@ app = typer.Typer(pretty_exceptions_enable=False)
 
 
 def read(*paths: Path) -> Units:
-    return read_units(paths, blank("en"), formats.Columns())
+    return read_units(paths, BareLanguage("en"), formats.Columns())
 
 
 def measure(*arguments: object, cache: Path | None = None) -> str:
@@ -188,7 +188,7 @@ def subset(data: Data = Path("assets"), documents: int = 4, encoder: str = ENCOD
     """Cross-validate the CNN and the fine-tuned config on the first documents of CoNLL-2003 valid."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "subset.conll")
-        formats.write(islice(formats.read(data / CONLL[1], blank("en")), documents), path)
+        formats.write(islice(formats.read(data / CONLL[1], BareLanguage("en")), documents), path)
         tuned = ["--encoder", encoder, "--folds", 2]
         for config, more in (("cnn", []), ("transformer", tuned)):
             folder = Path(scratch, config)

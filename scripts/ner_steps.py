@@ -11,8 +11,9 @@ from finpuds.cli import auditing, run
 from finpuds.crossval.folds import Folds, find_twins, make_folds
 from finpuds.crossval.training import out_of_sample
 from finpuds.crossval.units import Units, read_units
+from finpuds.encoders.cache import trimmed_afterwards
 from finpuds.errors import FinpudsError
-from finpuds.formats.languages import blank
+from finpuds.formats.languages import BareLanguage
 from finpuds.runs.folder import finished_manifest, run_folder
 from finpuds.runs.jobs import Compute
 from finpuds.training.config import Recipe, load_config
@@ -37,7 +38,7 @@ def convert(data: Path, corpus: Path, lang: str, text_column: str = "", label_co
     with run_folder(corpus, "corpus") as folder, folder.publish(inputs=paths, lang=lang) as staging:
         for number, path in enumerate(paths):
             formats.write(
-                formats.read(path, blank(lang), columns), staging / f"{number:03}-{path.stem}.spacy"
+                formats.read(path, BareLanguage(lang), columns), staging / f"{number:03}-{path.stem}.spacy"
             )
 
 
@@ -72,7 +73,10 @@ def train(
     resolved = load_config(
         Recipe(lang, config, encoder or None, seed=seed), units.data.task, units.data.multilabel
     )
-    with run_folder(out, "cross-validation", results=[*arrays.FILES, neighbours.FILE]) as folder:
+    with (
+        run_folder(out, "cross-validation", results=[*arrays.FILES, neighbours.FILE]) as folder,
+        trimmed_afterwards(),
+    ):
         probs = out_of_sample(
             units, Folds(fold, find_twins(units)), resolved, folder.work, Compute(gpu_id=gpu_id)
         )
@@ -96,7 +100,7 @@ def _docbins(corpus: Path) -> list[Path]:
 
 
 def _units(corpus: Path, lang: str) -> Units:
-    return read_units(_docbins(corpus), blank(lang), formats.Columns())
+    return read_units(_docbins(corpus), BareLanguage(lang), formats.Columns())
 
 
 if __name__ == "__main__":

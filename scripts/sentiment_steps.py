@@ -8,7 +8,7 @@ import typer
 from finpuds import formats
 from finpuds.cli import comparing, run
 from finpuds.experiment.stress import read_policy
-from finpuds.formats.languages import blank
+from finpuds.formats.languages import BareLanguage
 from finpuds.runs.folder import run_folder
 from finpuds.training.preparing import read_labelled, split_train_dev
 
@@ -29,7 +29,9 @@ def split(
 ) -> None:
     """Write train, dev and test DocBins. If TRAIN and TEST are one file, a fifth of it is for testing."""
     paths = [train] if train.samefile(test) else [train, test]
-    data = read_labelled(paths, blank(lang), formats.Columns(text_column or None, label_column or None))
+    data = read_labelled(
+        paths, BareLanguage(lang), formats.Columns(text_column or None, label_column or None)
+    )
     rest, test_docs = split_train_dev(data.docs, seed, clean) if len(paths) == 1 else data.files.values()
     parts = dict(zip(("train", "dev", "test"), (*split_train_dev(rest, seed, clean), test_docs), strict=True))
     with (

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from finpuds import formats
+from finpuds.encoders.cache import trimmed_afterwards
 from finpuds.errors import FinpudsError
 from finpuds.formats import Columns
-from finpuds.formats.languages import blank
+from finpuds.formats.languages import BareLanguage, blank
 from finpuds.runs.folder import run_folder
 from finpuds.runs.jobs import Compute
 from finpuds.runs.outputs import output_file
@@ -44,7 +45,7 @@ def convert(
 ) -> int:
     """Write a dataset in the format that `out`'s extension names, and return its number of Docs."""
     with output_file(Path(out), inputs=[Path(source)], overwrite=overwrite) as scratch:
-        dataset = formats.read(source, blank(lang), Columns(text_column, label_column))
+        dataset = formats.read(source, BareLanguage(lang), Columns(text_column, label_column))
         return formats.write(_counted(dataset, "Converting"), scratch)
 
 
@@ -147,7 +148,7 @@ def evaluate(
 
     _compute(gpu_id=gpu_id, code=code).activate()
     nlp = load_pipeline(Path(model))
-    dataset = formats.read(source, blank(nlp.lang, nlp.vocab), Columns(text_column, label_column))
+    dataset = formats.read(source, BareLanguage(nlp.lang, nlp.vocab), Columns(text_column, label_column))
     require_labels(dataset)
     scores = evaluate_pipeline(nlp, _counted(dataset, "Evaluating"), dataset.task, dataset.labels)
     if json_path is not None:
@@ -173,7 +174,7 @@ def predict(
     _compute(gpu_id=gpu_id, code=code).activate()
     with output_file(Path(out), inputs=[Path(source)], overwrite=overwrite) as scratch:
         nlp = load_pipeline(Path(model))
-        dataset = formats.read(source, blank(nlp.lang, nlp.vocab), Columns(text_column, label_column))
+        dataset = formats.read(source, BareLanguage(nlp.lang, nlp.vocab), Columns(text_column, label_column))
         write_predictions(nlp, _counted(dataset, "Predicting"), dataset.task, scratch)
 
 
@@ -214,13 +215,13 @@ def audit(
     from finpuds.training.config import Recipe, load_config
 
     paths = [Path(sources)] if isinstance(sources, str | PathLike) else [Path(path) for path in sources]
-    units = read_units(paths, blank(lang), Columns(text_column, label_column))
+    units = read_units(paths, BareLanguage(lang), Columns(text_column, label_column))
     layout = arrays.Layout(None if probs else classes, keep_bio)
     layout.columns(units)
     results = [*arrays.FILES, rounds.ISSUES, rounds.HISTORY, "sentences.csv", "scores.json", "report.html"]
     earlier = (Path(out), [Path(path) for path in decisions], units.data.labels)
     settings: dict[str, object] = {"lang": lang, "seed": seed}
-    with run_folder(Path(out), "audit", results=results) as folder:
+    with run_folder(Path(out), "audit", results=results) as folder, trimmed_afterwards():
         rounds.earlier_decisions(*earlier)  # a typo in one is reported before the long work
         if probs is None:
             recipe = Recipe(lang, _name(config), encoder, seed=seed, overrides=overrides or {})
@@ -317,7 +318,7 @@ def compare(
     nlp = blank(lang)
     data = Data(files, nlp, Columns(text_column, label_column), recipe)
     results = ["comparison.json", "report.html", *[POLICY] * bool(search), *[MODEL] * save]
-    with run_folder(Path(out), "comparison", results=results) as folder:
+    with run_folder(Path(out), "comparison", results=results) as folder, trimmed_afterwards():
         experiment = Experiment(
             data, nlp, recipe, plan, folder.work, _compute(workers, gpu_id, scheduler, code)
         )

@@ -13,16 +13,23 @@ from finpuds import api
 from finpuds.cli import app
 
 
+def imports_of(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "finpuds", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+
+
 def test_help_imports_nothing_heavy():
-    result = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "finpuds", "--help"],
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    imported = imports_of("--help")
     assert "typer" in imported
     assert not imported & {"torch", "spacy", "numpy"}
+
+
+def test_converting_needs_no_torch(sample, tmp_path):
+    source = sample / "sentiment_train.csv"
+    imported = imports_of("convert", source, tmp_path / "texts.spacy", "--lang", "da")
+    assert "spacy" in imported
+    assert not imported & {"torch.nn", "transformers"}
 
 
 def test_each_command_has_its_function():

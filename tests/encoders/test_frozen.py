@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from finpuds.encoders.cache import FeatureCache, pack, unpack
+from finpuds.encoders.cache import FeatureCache, pack, trimmed_afterwards, unpack
 from finpuds.encoders.convert import convert
 from finpuds.encoders.frozen import FrozenEncoder, Settings
 from finpuds.encoders.hub import find_pretrained
@@ -62,7 +62,7 @@ def test_windows_hold_whole_sentences_and_every_word(lengths, size):
 
 def test_odd_words_keep_their_rows(encoder):
     words = ["#", "##", "[UNK]", "[SEP]", "\u200b", "x" * 10_000, "-." * 600, "👩‍👩‍👧", "København"]
-    vectors = FrozenEncoder(encoder, WORDS)(doc(words))
+    vectors = FrozenEncoder(encoder, WORDS)([doc(words)])[0]
     assert vectors.shape == (len(words), 768)
     assert (np.abs(vectors).max(axis=1) > 0.5).tolist() == [word != "\u200b" for word in words]
 
@@ -71,19 +71,19 @@ def test_a_long_sentence_is_windowed_and_not_cut_off(encoder):
     names = ["paris", "dog", "running", "seven", "the"]
     chosen = np.random.default_rng(0).integers(len(names), size=1500)
     frozen = FrozenEncoder(encoder, WORDS)
-    vectors, references = frozen(doc([names[i] for i in chosen])), frozen(doc(names))
+    vectors, references = frozen([doc([names[i] for i in chosen]), doc(names)])
     assert (cosine(vectors[:, None], references).argmax(axis=1) == chosen).all()
 
 
 def test_eight_bits_give_nearly_the_same_vectors(encoder):
     text = doc(["The", "minister", "flew", "from", "Copenhagen", "to", "Paris", "on", "Monday", "."])
-    exact, quick = (FrozenEncoder(encoder, replace(WORDS, int8=int8))(text) for int8 in (False, True))
+    exact, quick = (FrozenEncoder(encoder, replace(WORDS, int8=int8))([text])[0] for int8 in (False, True))
     assert 0.99 < cosine(exact, quick).min() < 1
 
 
 def test_cached_vectors_equal_fresh_ones_and_damage_is_repaired(encoder, cache):
     docs = [doc([f"word{i}", "and", "more"]) for i in range(70)]
-    fresh = [FrozenEncoder(encoder, WORDS)(one) for one in docs]
+    fresh = FrozenEncoder(encoder, WORDS)(docs)
     assert not cache.exists()
     cached = FrozenEncoder(encoder, WORDS)
     cached.fill_cache(docs, Compute(workers=2))
@@ -92,7 +92,7 @@ def test_cached_vectors_equal_fresh_ones_and_damage_is_repaired(encoder, cache):
         path.write_bytes([b"", entry[:100], entry[:-9] + bytes(9), entry][number % 4])
     cached.fill_cache(docs, Compute(workers=1))
     assert {path: path.read_bytes() for path in cache.rglob("*.entry")} == entries
-    np.testing.assert_array_equal([cached(one) for one in docs], fresh)
+    np.testing.assert_array_equal(cached(docs), fresh)
 
 
 def test_the_key_follows_settings_and_the_models_content(encoder, tmp_path):
@@ -118,6 +118,25 @@ def test_the_cache_stays_within_its_bound_under_several_writers(cache, monkeypat
     assert 100_000 < sum(path.stat().st_size for path in cache.rglob("*.entry")) <= 200_000
 
 
+def test_data_larger_than_the_bound_is_kept_until_the_work_is_done(encoder, cache, monkeypatch):
+    monkeypatch.setenv("FINPUDS_CACHE_GB", "0.0001")
+    with trimmed_afterwards():
+        FrozenEncoder(encoder, WORDS).fill_cache([doc([f"word{i}"]) for i in range(70)], Compute(workers=2))
+        assert len(list(cache.rglob("*.entry"))) == 71
+    assert 0 < sum(path.stat().st_size for path in cache.rglob("*.entry")) <= 100_000
+
+
+def test_threads_give_each_text_its_own_vectors(encoder):
+    docs = [doc(["word"] * length, [True] * length) for length in (3, 0, 40, 1, 17)]
+    frozen, threads = FrozenEncoder(encoder, WORDS), torch.get_num_threads()
+    torch.set_num_threads(2)
+    together = frozen(docs)
+    assert torch.get_num_threads() == 2
+    torch.set_num_threads(threads)
+    for one, vectors in zip(docs, together, strict=True):
+        np.testing.assert_allclose(vectors, frozen([one])[0], atol=0.1)
+
+
 def test_a_huge_column_does_not_cost_the_others_their_precision():
     vectors = np.random.default_rng(0).normal(size=(50, 8)).astype("float32") * np.float32([100, *[1] * 7])
     assert np.abs(unpack(pack(vectors)) - vectors)[:, 1:].max() < 0.02
@@ -130,6 +149,6 @@ def test_pickled_weights_are_refused_until_the_user_converts_them(encoder, tmp_p
         find_pretrained(str(old))
     convert(str(old), tmp_path / "new")
     converted, original = (
-        FrozenEncoder(name, WORDS)(doc(["hej"])) for name in (str(tmp_path / "new"), encoder)
+        FrozenEncoder(name, WORDS)([doc(["hej"])]) for name in (str(tmp_path / "new"), encoder)
     )
     np.testing.assert_array_equal(converted, original)

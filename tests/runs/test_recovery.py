@@ -75,11 +75,11 @@ def test_an_interrupted_audit_resumes(launch, audit, expected, tmp_path, workers
 
     process = launch(tmp_path, "--workers", workers, preexec_fn=hear_ctrl_c)
     wait_for_a_fold(process, tmp_path)
-    process.send_signal(signal.SIGSTOP)
+    os.killpg(process.pid, signal.SIGSTOP)
     with pytest.raises(FinpudsError, match="another run"):
         audit(tmp_path)
     accident(process)
-    process.send_signal(signal.SIGCONT)
+    os.killpg(process.pid, signal.SIGCONT)
     output = process.communicate(timeout=120)[0]
     assert process.returncode != 0
     assert message in output

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-import spacy
 from spacy.tokens import Doc
 
 from finpuds.audit.decisions import Decision, Review
@@ -13,6 +12,7 @@ from finpuds.audit.fingerprint import Span, fingerprint_of, spans_of
 from finpuds.audit.rounds import read_review
 from finpuds.errors import input_error
 from finpuds.formats import Columns, Correction, line_of, read, relabel
+from finpuds.formats.languages import BareLanguage
 from finpuds.formats.records import DEFAULT_COLUMNS
 
 
@@ -35,7 +35,7 @@ def apply_decisions(
             raise input_error(
                 out_path, None, "this is an input, which is never overwritten; choose another name"
             )
-    dataset = read(data_path, spacy.blank("xx"), columns)
+    dataset = read(data_path, BareLanguage("xx"), columns)
     review = read_review(decisions_path, dataset.labels)
     docs = list(dataset)
     spans = [spans_of(doc) for doc in docs]

@@ -8,6 +8,7 @@ import typer
 from finpuds.cli import auditing, comparing, data, models
 from finpuds.cli.display import show_progress
 from finpuds.errors import FinpudsError
+from finpuds.runs.process import collect_seldom, do_without_torch
 from finpuds.runs.progress import display
 
 app = typer.Typer(
@@ -37,6 +38,7 @@ def run(program: typer.Typer) -> None:
     logger.setLevel(logging.INFO)
     logger.propagate = False
     display.set(show_progress)
+    collect_seldom()
     try:
         program()
     except FinpudsError as error:
@@ -46,4 +48,6 @@ def run(program: typer.Typer) -> None:
 
 
 def main() -> None:
+    if sys.argv[1:2] in (["convert"], ["apply"]):
+        do_without_torch()
     run(app)

@@ -1,7 +1,6 @@
 """Training a model per fold, and putting their out-of-sample probabilities in input order."""
 
 import tempfile
-import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,9 +16,9 @@ from finpuds.crossval.units import Units
 from finpuds.errors import FinpudsError
 from finpuds.formats.docbin import read_docbin
 from finpuds.pipeline.tags import MISSING, set_tags, tag_names
-from finpuds.runs.atomic import atomic
 from finpuds.runs.hashing import file_hash, fingerprint
 from finpuds.runs.jobs import Compute, run_jobs
+from finpuds.runs.results import load_result, save_result
 from finpuds.training.docs import bare, model_input, pieces
 from finpuds.training.fitting import blank_pipeline, config_fingerprint, encode_ahead, fit, sharing
 from finpuds.training.predicting import BATCH, predicting_pipe
@@ -62,25 +61,17 @@ def out_of_sample(units: Units, folds: Folds, config: Config, work: Path, comput
         scored = np.repeat(folds.fold == fold, units.lengths)
         name = fingerprint(shared, labels.tobytes().hex(), np.packbits(scored).tobytes().hex())
         jobs.append(FoldJob(config, task, names, texts, labels, scored, compute, work / f"{name}{SUFFIX}"))
-    if waiting := [job for job in jobs if _finished(job) is None]:
+    if waiting := [job for job in jobs if not load_result(job.result)]:
         encode_ahead(nlp, (model_input(nlp, doc, not units.has_entities) for doc in units.docs), compute)
         run_jobs(train_fold, waiting, "Training folds", compute, sharing(config))
     width = len(tag_names(names) if units.has_entities else names)
     probs = np.zeros((len(units.given), width), dtype="float32")
     for job in jobs:
-        probs[job.scored] = _finished(job)
+        probs[job.scored] = load_result(job.result)["probs"]
     for stale in set(work.glob(f"*{SUFFIX}")) - {job.result for job in jobs}:
         stale.unlink()
     texts.unlink()
     return probs
-
-
-def _finished(job: FoldJob) -> np.ndarray | None:
-    try:
-        with np.load(job.result) as stored:
-            return np.asarray(stored["probs"])
-    except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
-        return None
 
 
 def train_fold(job: FoldJob) -> None:
@@ -98,9 +89,7 @@ def train_fold(job: FoldJob) -> None:
         formats.write(training_docs(job), train)
         nlp = fit(config, train, None, replace(job.compute, scheduler=None), encoded=True)
     window = config.interpolate()["corpora"]["train"].get("window", 128)
-    probs = np.concatenate(list(_held_out(nlp, job, window)))
-    with atomic(job.result) as out, out.open("wb") as file:
-        np.savez(file, probs=probs)
+    save_result(job.result, {"probs": np.concatenate(list(_held_out(nlp, job, window)))})
 
 
 def training_docs(job: FoldJob) -> Iterator[Doc]:

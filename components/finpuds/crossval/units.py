@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 
 from finpuds import formats
 from finpuds.errors import FinpudsError
+from finpuds.formats.languages import BareLanguage
 from finpuds.pipeline.tags import tags_of
 from finpuds.training.preparing import Labelled, read_labelled
 
@@ -76,7 +77,7 @@ class Units:
         return np.split(rows, self.starts[1:])
 
 
-def read_units(paths: Sequence[Path], nlp: Language, columns: formats.Columns) -> Units:
+def read_units(paths: Sequence[Path], nlp: Language | BareLanguage, columns: formats.Columns) -> Units:
     data = read_labelled(paths, nlp, columns)
     for other, name in data.respelled.items():  # a correction must be spelt as its own file spells it
         raise FinpudsError(f'one file has the label "{name}" and another "{other}"; spell them alike')

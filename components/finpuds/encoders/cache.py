@@ -4,7 +4,8 @@ import os
 import struct
 import uuid
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,7 @@ class FeatureCache:
             path.touch()
         return entry
 
-    def put(self, key: str, entry: bytes) -> None:
+    def put(self, key: str, entry: bytes, *, evict: bool = True) -> None:
         path = self._path(key)
         path.parent.mkdir(parents=True, exist_ok=True)
         # No fsync, unlike other outputs: the checksum finds a torn entry, and it is made again.
@@ -70,11 +71,11 @@ class FeatureCache:
         with suppress(FileNotFoundError):  # evicted by another run
             scratch.replace(path)
         self._unchecked += len(entry)
-        if self._unchecked > self.limit / 20:
+        if evict and self._unchecked > self.limit / 20:
             self._unchecked = 0
-            self._evict()
+            self.evict()
 
-    def _evict(self) -> None:
+    def evict(self) -> None:
         entries = []
         for path in self.folder.glob("??/*.entry"):
             with suppress(FileNotFoundError):
@@ -89,6 +90,19 @@ class FeatureCache:
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.entry"
+
+
+@contextmanager
+def trimmed_afterwards() -> Iterator[None]:
+    """Bring the cache back within its bound after work that encodes its data ahead.
+
+    That evicts nothing, since data that is larger than the bound would then be encoded anew in every epoch.
+    """
+    cache = FeatureCache()
+    try:
+        yield
+    finally:
+        cache.evict()
 
 
 def _checksum(key: str, entry: bytes) -> bytes:

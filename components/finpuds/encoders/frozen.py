@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from spacy.tokens import Doc
@@ -17,7 +17,7 @@ from finpuds.encoders.hub import Pretrained, find_pretrained
 from finpuds.encoders.pooling import Pooling, pooling_matrix
 from finpuds.encoders.windows import title_cased, window_bounds
 from finpuds.runs.hashing import fingerprint, package_versions
-from finpuds.runs.jobs import Compute, run_jobs
+from finpuds.runs.jobs import Compute, run_jobs, torch_threads
 
 Window = tuple[str, ...]  # its words or, for a text's one vector, the whole text
 
@@ -62,8 +62,22 @@ class FrozenEncoder:
     def use_cache(self) -> None:
         self.cache = self.cache or FeatureCache()
 
-    def __call__(self, doc: Doc) -> np.ndarray:
-        parts = [self.encode(window) for window in self.windows(doc)]
+    def __call__(self, docs: Iterable[Doc]) -> list[np.ndarray]:
+        windows = [self.windows(doc) for doc in docs]
+        vectors = iter(self._encode_all([*chain.from_iterable(windows)]))
+        return [self._joined(list(islice(vectors, len(own)))) for own in windows]
+
+    def _encode_all(self, windows: list[Window]) -> list[np.ndarray]:
+        """A window per thread is much faster than all of torch's threads on each. Training reads a cache."""
+        import torch
+
+        workers = min(torch.get_num_threads(), len(windows))
+        if self.cache or workers < 2 or self.device != "cpu":
+            return [self.encode(window) for window in windows]
+        with torch_threads(workers) as pool:
+            return list(pool.map(self.encode, windows))
+
+    def _joined(self, parts: list[np.ndarray]) -> np.ndarray:
         if len(parts) == 1:
             return parts[0]
         return np.concatenate(parts) if parts else np.zeros((0, self.width), "float32")
@@ -74,17 +88,17 @@ class FrozenEncoder:
         words = [token.text for token in doc]
         return [tuple(words[start:end]) for start, end in window_bounds(doc, self.settings.window)]
 
-    def encode(self, window: Window) -> np.ndarray:
+    def encode(self, window: Window, *, evict: bool = True) -> np.ndarray:
         key = self._key(window)
         entry = self.cache.get(key) if self.cache else None
         if entry is None:
             entry = pack(self._compute(window))
             if self.cache:
-                self.cache.put(key, entry)
+                self.cache.put(key, entry, evict=evict)
         return unpack(entry)
 
     def fill_cache(self, docs: Iterable[Doc], compute: Compute) -> None:
-        """Encode what the cache lacks of these Docs, as parallel jobs."""
+        """Encode what the cache lacks of these Docs, as parallel jobs. See `trimmed_afterwards`."""
         self.use_cache()
         assert self.cache is not None
         windows = dict.fromkeys([("a",), *(window for doc in docs for window in self.windows(doc))])
@@ -111,4 +125,4 @@ class FrozenEncoder:
 
 def _encode_shard(encoder: FrozenEncoder, windows: list[Window]) -> None:
     for window in windows:
-        encoder.encode(window)
+        encoder.encode(window, evict=False)

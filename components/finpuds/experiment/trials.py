@@ -1,6 +1,5 @@
 """One training of one variant with one seed, as a job whose counts are kept until its inputs change."""
 
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,9 +20,9 @@ from finpuds.experiment.stress import read_policy
 from finpuds.formats.docbin import read_docbin
 from finpuds.pipeline.encoder_blocks import frozen_encoders
 from finpuds.pipeline.tags import MISSING, spans_in, tags_of
-from finpuds.runs.atomic import atomic
 from finpuds.runs.hashing import file_hash, fingerprint
 from finpuds.runs.jobs import Compute, run_jobs
+from finpuds.runs.results import load_result, save_result
 from finpuds.training.config import Recipe, config_errors, load_config
 from finpuds.training.docs import model_input
 from finpuds.training.fitting import (
@@ -128,11 +127,11 @@ class Trainer:
         """Return each variant's counts on the dev data and the `tests`."""
         scored = {DEV: self._dev, **tests}
         trials = [[self._trial(variant, seed, scored) for seed in seeds] for variant in variants]
-        waiting = [[trial for trial in own if _finished(trial) is None] for own in trials]
+        waiting = [[trial for trial in own if not load_result(trial.result)] for own in trials]
         if jobs := {trial.result: trial for own in waiting for trial in own}:
             self._encode([own[0] for own in waiting if own])
             run_jobs(run_trial, list(jobs.values()), description, self.compute, sharing(trials[0][0].config))
-        results = [[_finished(trial) or {} for trial in own] for own in trials]
+        results = [[load_result(trial.result) for trial in own] for own in trials]
         return [{name: np.stack([counts[name] for counts in own]) for name in scored} for own in results]
 
     def pipeline(self, variant: Variant, seed: int) -> Language:
@@ -187,8 +186,7 @@ def run_trial(trial: Trial) -> None:
         name: count(nlp, list(read_docbin(path, nlp.vocab)), trial.task, trial.labels)
         for name, path in trial.scored.items()
     }
-    with atomic(trial.result) as out, out.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **counts)
+    save_result(trial.result, counts)
 
 
 def count(nlp: Language, docs: Sequence[Doc], task: str, labels: tuple[str, ...]) -> np.ndarray:
@@ -226,11 +224,3 @@ def _unit_words(docs: Sequence[Doc]) -> int:
     """Keep documents whole if there are enough, since errors in one document come together."""
     sizes = (PIECE_WORDS, SPLIT_WORDS)
     return next((n for n in sizes if sum(len(window_bounds(doc, n)) for doc in docs) >= FEWEST_UNITS), 1)
-
-
-def _finished(trial: Trial) -> Counts | None:
-    try:
-        with np.load(trial.result) as stored:
-            return {name: stored[name] for name in trial.scored}
-    except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
-        return None

@@ -12,6 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from finpuds.formats import tags
+from finpuds.formats.languages import BareLanguage
 from finpuds.formats.provenance import SOURCE, TOKENS
 from finpuds.formats.records import Record, Sentence, Span
 from finpuds.formats.survey import Survey
@@ -33,7 +34,7 @@ def set_entities(doc: Doc, entities: Iterable[Span], background: Any) -> None:
         doc.from_array([ENT_IOB, ENT_TYPE], array)
 
 
-def build(record: Record, index: int, survey: Survey, nlp: Language) -> Doc:
+def build(record: Record, index: int, survey: Survey, nlp: Language | BareLanguage) -> Doc:
     doc = _from_tokens(record, survey, nlp) if record.sentences else _from_text(record, survey, nlp)
     set_categories(doc, record, survey)
     doc.user_data[SOURCE] = {
@@ -52,7 +53,7 @@ def set_categories(doc: Doc, record: Record, survey: Survey) -> None:
     doc.cats = {} if given is None else {label: float(label in given) for label in survey.labels}
 
 
-def _tokenised(text: str, nlp: Language) -> Doc:
+def _tokenised(text: str, nlp: Language | BareLanguage) -> Doc:
     """Keep very long words whole, since spaCy's time for splitting a word grows with its square."""
     pieces = _LONG_WORD.split(text) if len(text) > 500 else [text]
     if len(pieces) == 1:
@@ -65,7 +66,7 @@ def _tokenised(text: str, nlp: Language) -> Doc:
     return Doc(nlp.vocab, words=words, spaces=[bool(token.whitespace_) for token in doc])
 
 
-def _from_text(record: Record, survey: Survey, nlp: Language) -> Doc:
+def _from_text(record: Record, survey: Survey, nlp: Language | BareLanguage) -> Doc:
     doc = _tokenised(record.text, nlp)
     if survey.task != "entities" or (record.spans is None and record.categories is None):
         return doc
@@ -102,7 +103,7 @@ def _joined(sentences: list[Sentence], attribute: str) -> dict[str, list[Any]]:
     return joined
 
 
-def _from_tokens(record: Record, survey: Survey, nlp: Language) -> Doc:
+def _from_tokens(record: Record, survey: Survey, nlp: Language | BareLanguage) -> Doc:
     sentences = record.sentences
     firsts = [0, *accumulate(len(sentence.words) for sentence in sentences[:-1])]
     annotations: dict[str, Any] = _joined(sentences, "annotations")

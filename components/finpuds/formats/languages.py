@@ -1,6 +1,9 @@
 """A language's tokenizer and vocabulary, which is all that reading a file needs."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from finpuds.errors import FinpudsError
 
@@ -9,11 +12,38 @@ if TYPE_CHECKING:
     from spacy.vocab import Vocab
 
 
-def blank(lang: str | None, vocab: "Vocab | bool" = True) -> "Language":
+def blank(lang: str | None) -> "Language":
     from spacy.util import get_lang_class
 
+    with _explained(lang):
+        return get_lang_class(lang or "xx")()
+
+
+class BareLanguage:
+    """Stands in for a blank pipeline when reading. Making one of those imports every installed plug-in,
+    transformers among them, and builds a tokenizer that a file with given tokens never uses."""
+
+    def __init__(self, lang: str | None, vocab: "Vocab | None" = None) -> None:
+        from spacy.util import get_lang_class
+        from spacy.vocab import create_vocab
+
+        with _explained(lang):
+            self._kind = get_lang_class(lang or "xx")
+        self.Defaults = self._kind.Defaults
+        self.vocab = create_vocab(self._kind.lang, self.Defaults) if vocab is None else vocab
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from spacy.util import registry
+
+        with _explained(self._kind.lang):
+            return registry.resolve({"make": self._kind.default_config["nlp"]["tokenizer"]})["make"](self)
+
+
+@contextmanager
+def _explained(lang: str | None) -> Iterator[None]:
     try:
-        return get_lang_class(lang or "xx")(vocab)
+        yield
     except ImportError as error:
         if error.name is None and "E048" not in str(error):  # a tokenizer's own package is missing
             raise FinpudsError(f'the language "{lang}": {error}') from None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from finpuds.errors import input_error
 from finpuds.formats.files import is_docbin, open_records
+from finpuds.formats.languages import BareLanguage
 from finpuds.formats.records import DEFAULT_COLUMNS, Columns, Task
 from finpuds.formats.rows import TableFile
 from finpuds.formats.survey import Survey
@@ -40,7 +41,9 @@ class Dataset:
         return self._docs()
 
 
-def read(path: str | PathLike[str], nlp: "Language", columns: Columns = DEFAULT_COLUMNS) -> Dataset:
+def read(
+    path: str | PathLike[str], nlp: "Language | BareLanguage", columns: Columns = DEFAULT_COLUMNS
+) -> Dataset:
     """Check the whole file and return it as a Dataset; `nlp` gives the vocabulary and the tokenizer."""
     from finpuds.formats.building import build
     from finpuds.formats.stored import StoredDocs

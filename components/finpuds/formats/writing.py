@@ -54,7 +54,7 @@ def write(docs: Iterable["Doc"], path: str | PathLike[str]) -> int:
             line_writers.write_tokens(docs, out, universal=suffix not in CONLL)
     if tally.invalid and suffix != DOCBIN:
         logger.warning(
-            f"{path}: wrote {tally.invalid:,} invalid tag sequences as conlleval reads them; "
+            f"{path.name}: wrote {tally.invalid:,} invalid tag sequences as conlleval reads them; "
             f"the first is at {tally.first_invalid}. Audit the original file to review them"
         )
     return tally.docs

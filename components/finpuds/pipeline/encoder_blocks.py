@@ -50,7 +50,7 @@ def _as_bands(bands: list[list[float]]) -> tuple[tuple[float, float], ...]:
 
 def _frozen(name: str, settings: Settings) -> Model:
     def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-        return [model.ops.asarray2f(model.attrs["encoder"](doc)) for doc in docs], lambda gradients: []
+        return [model.ops.asarray2f(rows) for rows in model.attrs["encoder"](docs)], lambda gradients: []
 
     def init(model: Model, X: object = None, Y: object = None) -> None:
         model.attrs["encoder"].use_cache()

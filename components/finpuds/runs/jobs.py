@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 
 from finpuds.errors import FinpudsError
 from finpuds.runs.locations import cache_folder
+from finpuds.runs.process import start_worker
 from finpuds.runs.progress import progress
 
 Item = TypeVar("Item")
@@ -97,7 +98,7 @@ def _finished(
     if compute.scheduler is not None:
         pool = _cluster(compute.scheduler)
     else:
-        pool = _threads(workers) if sharing == "threads" else _processes(min(workers, len(items)))
+        pool = torch_threads(workers) if sharing == "threads" else _processes(min(workers, len(items)))
     shared = cache_folder("").resolve() if compute.scheduler else None
     with pool as executor:
         futures = {
@@ -120,7 +121,8 @@ def _local_workers(compute: Compute, sharing: Sharing) -> int:
 
 
 @contextmanager
-def _threads(workers: int) -> Iterator[Executor]:
+def torch_threads(workers: int) -> Iterator[Executor]:
+    """Yield a pool of threads, in each of which torch uses one core."""
     import torch
 
     threads = torch.get_num_threads()
@@ -138,7 +140,8 @@ def _processes(workers: int) -> Iterator[Executor]:
 
     # Workers are kept between rounds of jobs, since each spends seconds on its imports. A change of
     # the environment, such as another cache folder, starts new ones.
-    executor = get_reusable_executor(workers, env=dict(os.environ) | ONE_THREAD, timeout=30)
+    env = dict(os.environ) | ONE_THREAD
+    executor = get_reusable_executor(workers, env=env, timeout=30, initializer=start_worker)
     # An idle worker ends, so that none outlives a killed run for long. Its restart is no news.
     warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
     try:

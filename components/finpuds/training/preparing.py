@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 
 from finpuds import formats
 from finpuds.errors import FinpudsError, input_error
+from finpuds.formats.languages import BareLanguage
 from finpuds.pipeline.cleaning import clean_tweet
 from finpuds.training.corpus import labelled_pieces
 from finpuds.training.docs import respell, spellings
@@ -35,7 +36,7 @@ class Labelled:
         return [doc for docs in self.files.values() for doc in docs]
 
 
-def read_labelled(paths: Sequence[Path], nlp: Language, columns: formats.Columns) -> Labelled:
+def read_labelled(paths: Sequence[Path], nlp: Language | BareLanguage, columns: formats.Columns) -> Labelled:
     """Read files that something can be learnt from. Every Doc's categories get the labels of all files."""
     if len({path.resolve() for path in paths}) < len(paths):
         raise FinpudsError("a file is named twice; name each once")
