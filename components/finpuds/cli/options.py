@@ -31,7 +31,10 @@ Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, as in settings.epochs=5.")
 ]
 TextColumn = Annotated[str | None, Option(metavar="NAME", help="The column with the text or tokens.")]
-LabelColumn = Annotated[str | None, Option(metavar="NAME", help="The column with the labels.")]
+LabelColumn = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The column with the labels, or a column of 0 and 1 per category: A,B,C."),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that finpuds did not write.")]
 GpuId = Annotated[int, Option("--gpu-id", "-g", help="The GPU to use, or -1 for the CPU.")]
 Workers = Annotated[int | None, Option(min=1, help="Jobs at once; by default one per core.")]

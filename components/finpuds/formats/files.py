@@ -1,15 +1,18 @@
 """Which reader a file gets."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from finpuds.errors import FinpudsError
 from finpuds.formats import conll, conllu, limits
 from finpuds.formats.conll import Conll, TokenFile
 from finpuds.formats.delimited import Delimited
+from finpuds.formats.labels import label_key
+from finpuds.formats.one_hot import JOINED, OneHot, listed_columns
 from finpuds.formats.plain import PlainFile
 from finpuds.formats.records import Columns
 from finpuds.formats.rows import TableFile, expected_names
-from finpuds.formats.tables import TABLES, suffix_among
+from finpuds.formats.tables import TABLES, Table, suffix_among
 
 DOCBIN = ".spacy"
 CONLL = (".conll", ".iob", ".iob2", ".bio", ".ner")
@@ -29,7 +32,7 @@ def open_records(path: Path, columns: Columns) -> RecordFile:
     suffix = path.suffix.lower()
     expect = expected_names(columns)
     if suffix in TABLES and suffix != ".tsv":
-        return TableFile(TABLES[suffix](path, expect), columns)
+        return _table_file(TABLES[suffix](path, expect), columns)
     try:
         lines = conll.sample(path)
     except FinpudsError:
@@ -42,5 +45,14 @@ def open_records(path: Path, columns: Columns) -> RecordFile:
     suffix_among(path, SUFFIXES)
     table = Delimited(path, expect)
     if suffix == ".tsv" or (table.header.known and len(table.header.names) > 1 and table.header.position < 5):
-        return TableFile(table, columns)
+        return _table_file(table, columns)
     return PlainFile(path)
+
+
+def _table_file(table: Table, columns: Columns) -> TableFile:
+    names = listed_columns(columns.label)
+    if len(names) > 1:
+        first = next((row for _, _, row in table), {})
+        if label_key(columns.label) not in map(label_key, first):  # a name may have a comma in it
+            return TableFile(OneHot(table, names), replace(columns, label=JOINED))
+    return TableFile(table, columns)

@@ -1,5 +1,6 @@
 """Parquet. A row's "line" is its number from 1."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -27,12 +28,26 @@ class Parquet:
             limits.check_size(sum(group.total_byte_size for group in groups), self.path)
             yield from file.iter_batches(_BATCH_ROWS)
 
+    def _class_names(self) -> dict[str, dict[Any, Any]]:
+        """Hugging Face's datasets store classes as numbers, -1 for none, and their names beside the schema."""
+        import pyarrow.parquet as pq
+
+        schema = pq.read_schema(self.path)
+        notes = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+        named = {}
+        for key, feature in notes.get("info", {}).get("features", {}).items():
+            kind = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
+            if key in schema.names and kind.get("_type") == "ClassLabel":
+                named[key] = {-1: None, **dict(enumerate(kind["names"]))}
+        return named
+
     def __iter__(self) -> Iterator[tuple[int, int, Row]]:
         import pyarrow as pa
 
         try:
+            named = self._class_names()
             for i, row in enumerate(row for batch in self._batches() for row in batch.to_pylist()):
-                yield i, i + 1, row
+                yield i, i + 1, row | {key: _translated(row[key], names) for key, names in named.items()}
         except FinpudsError:
             raise
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
@@ -45,11 +60,14 @@ class Parquet:
         import pyarrow.parquet as pq
 
         names, first = {name for change in changes.values() for name in change}, 0
+        named = self._class_names()
         with pq.ParquetWriter(out, pq.read_schema(self.path)) as writer:
             for batch in self._batches():
                 for name in names:
                     field, old = batch.schema.field(name), batch[name].to_pylist()
                     values = [changes.get(i, {}).get(name, value) for i, value in enumerate(old, first)]
+                    if name in named:
+                        values = _translated(values, {label: number for number, label in named[name].items()})
                     try:
                         column = pa.array(values, field.type)
                     except pa.ArrowException as error:
@@ -58,6 +76,12 @@ class Parquet:
                     batch = batch.set_column(batch.schema.get_field_index(name), field, column)
                 writer.write_batch(batch)
                 first += len(batch)
+
+
+def _translated(value: Any, table: Mapping[Any, Any]) -> Any:
+    return (
+        [_translated(item, table) for item in value] if isinstance(value, list) else table.get(value, value)
+    )
 
 
 def _kind(value: Any) -> str:

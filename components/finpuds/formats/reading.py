@@ -42,16 +42,23 @@ class Dataset:
 
 
 def read(
-    path: str | PathLike[str], nlp: "Language | BareLanguage", columns: Columns = DEFAULT_COLUMNS
+    path: str | PathLike[str],
+    nlp: "Language | BareLanguage",
+    columns: Columns = DEFAULT_COLUMNS,
+    *,
+    words_before: int | None = None,
 ) -> Dataset:
-    """Check the whole file and return it as a Dataset; `nlp` gives the vocabulary and the tokenizer."""
+    """Check the whole file and return it as a Dataset; `nlp` gives the vocabulary and the tokenizer.
+
+    With `words_before`, it is to be trained on with that many other words, and refused at the limit for that.
+    """
     from finpuds.formats.building import build
     from finpuds.formats.stored import StoredDocs
 
     path = Path(path)
     file = StoredDocs(path, nlp.vocab, columns) if is_docbin(path) else open_records(path, columns)
     version = _version(path)
-    survey = Survey(path, file)
+    survey = Survey(path, file, words_before)
 
     def docs() -> Iterator["Doc"]:
         if _version(path) != version:

@@ -10,6 +10,7 @@ from typing import Any
 from finpuds.errors import FinpudsError, input_error
 from finpuds.formats import label_studio
 from finpuds.formats.labels import NO_VALUE, label_key, tidy
+from finpuds.formats.one_hot import listed_columns
 from finpuds.formats.records import Columns, Label, Record, Row, Sentence
 from finpuds.formats.spans import is_span, read_spans
 from finpuds.formats.tables import Table, plain
@@ -25,7 +26,8 @@ _SPAN_COLUMNS = ("spans", "entities", "ents")
 
 def expected_names(columns: Columns) -> list[str]:
     texts = TEXT + TOKENS if columns.text is None else [columns.text]
-    return [*texts, *(LABELS + TAGS if columns.label is None else [columns.label])]
+    labels = LABELS + TAGS if columns.label is None else [columns.label, *listed_columns(columns.label)]
+    return [*texts, *labels]
 
 
 def nested(value: Any) -> Any:

@@ -16,7 +16,8 @@ _NOT_A_TYPE = re.compile(r"[BIESLU][-_]?|[0-9.]+|O[-_].*")
 class Survey:
     """The task, labels, tag scheme and size of a file."""
 
-    def __init__(self, path: Path, records: Iterable[Record]) -> None:
+    def __init__(self, path: Path, records: Iterable[Record], words_before: int | None = None) -> None:
+        """Data to train on has a limit, towards which earlier files have counted `words_before`."""
         self.path = path
         self.documents = self.words = self.spans_inside_words = 0
         self._unlabelled = self._empty_lists = 0
@@ -30,6 +31,8 @@ class Survey:
         self.label_column: str | None = None
         for record in records:
             self._add(record)
+            if words_before is not None:
+                limits.check(words_before + self.words, limits.TRAINING_WORDS, "words to train on", path)
         if not self.documents:
             raise input_error(path, None, "the file has no texts")
         self.task = self._task()

@@ -40,9 +40,9 @@ def read_labelled(paths: Sequence[Path], nlp: Language | BareLanguage, columns: 
     """Read files that something can be learnt from. Every Doc's categories get the labels of all files."""
     if len({path.resolve() for path in paths}) < len(paths):
         raise FinpudsError("a file is named twice; name each once")
-    datasets = [formats.read(path, nlp, columns) for path in paths]
-    words = sum(dataset.words for dataset in datasets)
-    formats.limits.check(words, formats.limits.TRAINING_WORDS, "words to train on", paths[-1])
+    datasets: list[formats.Dataset] = []
+    for path in paths:
+        datasets.append(formats.read(path, nlp, columns, words_before=sum(data.words for data in datasets)))
     for dataset in datasets:
         require_labels(dataset)
         if dataset.task != datasets[0].task:
@@ -69,7 +69,8 @@ def read_labelled(paths: Sequence[Path], nlp: Language | BareLanguage, columns: 
 
 def require_labels(dataset: formats.Dataset) -> None:
     if dataset.task == "text":
-        raise input_error(dataset.path, None, "there are no labels; name their column with --label-column")
+        message = "there are no labels; name their column with --label-column, or one per category: A,B,C"
+        raise input_error(dataset.path, None, message)
 
 
 def doc_key(doc: Doc, clean: bool = False) -> str:
