@@ -20,7 +20,7 @@ REGISTERED = sorted(
 )
 COMBINATORS = {"chain", "each", "one_of", "sometimes", "balance", "policy"}
 LARGE_DOWNLOAD = {"masked_swap"}  # it shares all but its candidates with the other swaps
-NEW_TEXTS = {"negation_mix"}  # it adds texts of its own, and edits none
+NEW_TEXTS = {"negation_mix", "sentiment_mix"}  # they add texts of their own, and edit none
 RENAMERS = {"entity_replace", "known_names"}
 EDITORS = [name for name in REGISTERED if name not in COMBINATORS | LARGE_DOWNLOAD | NEW_TEXTS]
 SETTINGS = {

@@ -1,3 +1,6 @@
+import re
+import tomllib
+
 import pytest
 import spacy
 from spacy.tokens import Doc
@@ -5,8 +8,9 @@ from spacy.training import Example
 
 from finpuds.augment import augment_docs, load_policy
 from finpuds.augment.known_names import known_names
+from finpuds.augment.mixing import negation_mix, sentiment_mix
 from finpuds.augment.negation_data import negation_docs
-from finpuds.augment.negation_mix import negation_mix
+from finpuds.augment.tables import DATA
 from finpuds.errors import FinpudsError
 from finpuds.experiment.search import knobs, policy_text
 from finpuds.formats import write
@@ -36,9 +40,10 @@ def test_the_sentiment_policy_mixes_training_negations_in_with_their_own_labels(
 
 
 @pytest.mark.parametrize(("lang", "labels"), [("da", ["sport", "kultur"]), ("en", ["positive", "negative"])])
-def test_no_negations_are_added_for_other_labels_or_languages(lang, labels):
+@pytest.mark.parametrize("mix", [negation_mix, sentiment_mix])
+def test_nothing_is_added_for_other_labels_or_languages(mix, lang, labels):
     nlp = spacy.blank(lang)
-    assert stream(negation_mix(level=1), docs := labelled(5, labels, nlp), nlp) == docs
+    assert stream(mix(level=1), docs := labelled(5, labels, nlp), nlp) == docs
 
 
 def test_no_negations_are_added_to_a_dataset_that_is_written_out():
@@ -48,6 +53,23 @@ def test_no_negations_are_added_to_a_dataset_that_is_written_out():
 
 def test_a_large_corpus_is_not_drowned_in_negations():
     assert 500 < len(stream(negation_mix(level=1, size=20), labelled(500, ["positiv", "negativ"]))) < 550
+
+
+@pytest.mark.parametrize("labels", [["positiv", "negativ"], ["Pos", "Neg", "Neu"]])
+def test_shipped_opinions_get_the_datasets_labels_and_no_others(labels):
+    docs = stream(sentiment_mix(level=1), labelled(2000, labels))
+    added = {doc.text: doc.cats for doc in docs if not doc.text.startswith("Tekst nummer")}
+    assert 2000 + 100 * len(labels) < len(docs) < 2700
+    assert {tuple(cats) for cats in added.values()} == {tuple(labels)}
+    assert {max(cats, key=cats.get) for cats in added.values()} == set(labels)
+    assert all(cats[labels[0]] for text, cats in added.items() if "tillykke med valget" in text)
+    assert all(cats[labels[1]] for text, cats in added.items() if "Spild af" in text)
+
+
+def test_shipped_opinions_teach_no_adjective_of_the_negation_test():
+    test = tomllib.loads((DATA / "negation_da.toml").read_text("utf-8"))["test"]["adjectives"]
+    adjectives = {w for topic in test.values() for forms in topic.values() for w in " ".join(forms).split()}
+    assert not adjectives & set(re.findall(r"\w+", (DATA / "sentiment_da.tsv").read_text("utf-8").lower()))
 
 
 def test_labels_with_other_names_can_be_mapped():

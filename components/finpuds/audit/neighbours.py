@@ -31,32 +31,38 @@ BLOCK = 512
 def neighbour_votes(units: Units, tag_probs: np.ndarray, config: Config) -> np.ndarray | None:
     """Return `(words, 1 + types)` shares of the vote, or None if the config has no frozen encoder.
 
-    Words that are plainly no entity keep their probabilities.
+    Words that are plainly no entity keep their probabilities. Several encoders have a vote each.
     """
-    encoder = next(frozen_encoders(blank_pipeline(config)), None) if units.has_entities else None
-    if encoder is None:
+    encoders = list(frozen_encoders(blank_pipeline(config))) if units.has_entities else []
+    if not encoders:
         return None
     given, votes = type_of(units.given), merge_tags(tag_probs)
     wanted = (given > 0) | ((given == 0) & (votes[:, 0] < 0.9))
-    rows = np.flatnonzero(wanted)
-    if len(np.unique(units.spellings[rows])) < 2:
+    if len(np.unique(units.spellings[wanted])) < 2:
         return None
+    votes[wanted] = np.mean([_vote(units, encoder, wanted, votes.shape[1]) for encoder in encoders], axis=0)
+    return votes
+
+
+def _vote(units: Units, encoder: FrozenEncoder, wanted: np.ndarray, classes: int) -> np.ndarray:
+    given, rows = type_of(units.given), np.flatnonzero(wanted)
     vectors = _reduced(_vectors(units, encoder, wanted))
 
     # One voter stands for all occurrences of a spelling with one label, so that common names don't drown the rest.
     _, first, voter = np.unique(
-        units.spellings[rows] * votes.shape[1] + given[rows], return_index=True, return_inverse=True
+        units.spellings[rows] * classes + given[rows], return_index=True, return_inverse=True
     )
     members = csr_array((np.ones(len(rows), "float32"), (voter, np.arange(len(rows)))))
     chosen = np.sort(np.random.default_rng(0).permutation(len(first))[:MOST_VOTERS])
     voters, spellings = normalize(members[chosen] @ vectors), units.spellings[rows[first[chosen]]]
-    ballots = np.eye(votes.shape[1], dtype="float32")[given[rows[first[chosen]]]]
+    ballots = np.eye(classes, dtype="float32")[given[rows[first[chosen]]]]
+    votes = []
     for start in range(0, len(rows), BLOCK):
         block = rows[start : start + BLOCK]
         weights = np.exp((SHARPNESS * vectors[start : start + BLOCK]) @ voters.T)
         weights *= units.spellings[block, None] != spellings
-        votes[block] = normalize(weights @ ballots, norm="l1")
-    return votes
+        votes.append(normalize(weights @ ballots, norm="l1"))
+    return np.concatenate(votes)
 
 
 def _vectors(units: Units, encoder: FrozenEncoder, wanted: np.ndarray) -> Iterator[np.ndarray]:

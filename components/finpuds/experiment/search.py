@@ -44,6 +44,7 @@ def knobs(task: str, lang: str, polarities: bool) -> dict[str, Knob]:
     found["dropped_words"] = Knob(0.2, ("word_delete",), {})
     found["typos"] = Knob(0.025, ("char_delete", "char_insert", "char_replace", "char_swap"), {})
     if polarities:
+        found["opinions"] = Knob(1.0, ("sentiment_mix",), {})
         found["negation"] = Knob(1.0, ("negation_mix",), {})
     return found
 

@@ -5,13 +5,14 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import spacy
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc
 from spacy.training import Example, biluo_to_iob
 from spacy.vocab import Vocab
-from thinc.api import Model, to_numpy
+from thinc.api import Model, concatenate, to_numpy
 
 from finpuds.errors import FinpudsError
 from finpuds.formats import sentence_bounds
@@ -35,6 +36,12 @@ DEFAULT_MODEL = {
 }
 
 
+@spacy.registry.architectures("finpuds.Ensemble.v1")
+def ensemble(members: dict[str, Model]) -> Model:
+    """Several taggers, each trained on its own loss. The component averages their probabilities."""
+    return concatenate(*(members[name] for name in sorted(members)))
+
+
 @Language.factory(
     "finpuds_ner",
     assigns=["doc.ents", "token.ent_iob", "token.ent_type", "doc._.tag_probs"],
@@ -48,7 +55,8 @@ def make_entity_tagger(nlp: Language, name: str, model: Model) -> "EntityTagger"
 class EntityTagger(TrainablePipe):
     """Sets `doc.ents`, and `doc._.tag_probs` to a `(words, tags)` array with the columns of `tags`.
 
-    The model gives a softmax per word, as `spacy.Tagger.v2` does. Words with no tag add no loss.
+    The model gives a softmax per word, as `spacy.Tagger.v2` does, or several side by side. Words with no tag
+    add no loss.
     """
 
     def __init__(self, vocab: Vocab, model: Model, name: str = "finpuds_ner") -> None:
@@ -98,7 +106,11 @@ class EntityTagger(TrainablePipe):
         docs = list(docs)
         if not any(len(doc) for doc in docs):
             return [np.zeros((0, len(self.tags)), dtype="float32") for _ in docs]
-        return [to_numpy(probs) for probs in self.model.predict(docs)]
+        return [self._by_member(probs).mean(axis=1) for probs in self.model.predict(docs)]
+
+    def _by_member(self, probs: Any) -> np.ndarray:
+        """Return `(words, members, tags)`."""
+        return to_numpy(probs).reshape(len(probs), probs.shape[1] // len(self.tags), len(self.tags))
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[np.ndarray]) -> None:
         """Entities that a Doc has already, such as those of an entity ruler, are kept."""
@@ -120,11 +132,11 @@ class EntityTagger(TrainablePipe):
         ops = self.model.ops
         tags = np.concatenate([self._gold_tags(example) for example in examples])
         known = np.flatnonzero(tags != MISSING)
-        probs = np.concatenate([to_numpy(doc_scores) for doc_scores in scores])
-        loss = -np.log(np.maximum(probs[known, tags[known]], 1e-30)).sum()
-        probs[known, tags[known]] -= 1
+        probs = self._by_member(ops.xp.concatenate(scores))
+        loss = -np.log(np.maximum(probs[known, :, tags[known]], 1e-30)).sum()
+        probs[known, :, tags[known]] -= 1
         probs[tags == MISSING] = 0
-        gradient = ops.asarray2f(probs / max(len(known), 1))
+        gradient = ops.asarray2f(np.hstack(list(probs.swapaxes(0, 1))) / max(len(known), 1))
         ends = np.cumsum([len(doc_scores) for doc_scores in scores])
         return float(loss), ops.xp.split(gradient, ends[:-1].tolist())
 
