@@ -71,7 +71,7 @@ def train(
     if len(fold) != len(units):
         raise FinpudsError(f"{folds} was made for other data; run the whole workflow")
     resolved = load_config(
-        Recipe(lang, config, encoder or None, seed=seed), units.data.task, units.data.multilabel
+        Recipe(lang, config, encoder or None, seed=seed, audit=True), units.data.task, units.data.multilabel
     )
     with (
         run_folder(out, "cross-validation", results=[*arrays.FILES, neighbours.FILE]) as folder,

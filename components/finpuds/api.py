@@ -224,7 +224,7 @@ def audit(
     with run_folder(Path(out), "audit", results=results) as folder, trimmed_afterwards():
         rounds.earlier_decisions(*earlier)  # a typo in one is reported before the long work
         if probs is None:
-            recipe = Recipe(lang, _name(config), encoder, seed=seed, overrides=overrides or {})
+            recipe = Recipe(lang, _name(config), encoder, seed=seed, overrides=overrides or {}, audit=True)
             resolved = load_config(recipe, units.data.task, units.data.multilabel)
             settings |= {"folds": folds, "group_by": group_by, "config": resolved}
             compute = _compute(workers, gpu_id, scheduler, code)

@@ -120,3 +120,17 @@ def test_what_cannot_be_audited_is_explained(tmp_path, content, message):
     (data := tmp_path / "data.conll").write_text(content)
     with pytest.raises(FinpudsError, match=message):
         api.audit(data, lang="da", out=tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("audit", "overrides", "epochs"),
+    [
+        (False, {}, 6),
+        (True, {}, 3),
+        (True, {"settings.epochs": 1}, 1),
+        (True, {"settings.audit_epochs": 2}, 2),
+    ],
+)
+def test_an_audit_has_epochs_of_its_own_unless_they_are_set(audit, overrides, epochs):
+    config = load_config(Recipe("da", overrides=overrides, audit=audit), "entities")
+    assert config.interpolate()["training"]["max_steps"]["epochs"] == epochs

@@ -40,12 +40,12 @@ def launch(start, sample, encoder):
     return launch
 
 
-def finished_folds(out):
-    return {path: path.stat().st_mtime_ns for path in out.glob(".finpuds/*.fold.npz")}
+def finished_jobs(out):
+    return {path: path.stat().st_mtime_ns for path in out.glob(".finpuds/*.npz")}
 
 
-def wait_for_a_fold(process, out):
-    while not finished_folds(out):
+def wait_for_a_job(process, out):
+    while not finished_jobs(out):
         assert process.poll() is None, process.communicate()[0]
         time.sleep(0.01)
 
@@ -74,7 +74,7 @@ def test_an_interrupted_audit_resumes(launch, audit, expected, tmp_path, workers
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
     process = launch(tmp_path, "--workers", workers, preexec_fn=hear_ctrl_c)
-    wait_for_a_fold(process, tmp_path)
+    wait_for_a_job(process, tmp_path)
     os.killpg(process.pid, signal.SIGSTOP)
     with pytest.raises(FinpudsError, match="another run"):
         audit(tmp_path)
@@ -85,9 +85,9 @@ def test_an_interrupted_audit_resumes(launch, audit, expected, tmp_path, workers
     assert message in output
     assert "Traceback" not in output
     assert not (tmp_path / "sentences.csv").exists()
-    done = finished_folds(tmp_path)
+    done = finished_jobs(tmp_path)
     assert_same(audit(tmp_path, workers=1), expected)
-    assert done.items() <= finished_folds(tmp_path).items()
+    assert done.items() <= finished_jobs(tmp_path).items()
 
 
 def test_a_full_disk_is_one_message_and_loses_nothing(launch, audit, expected, tmp_path):
@@ -100,20 +100,49 @@ def test_a_full_disk_is_one_message_and_loses_nothing(launch, audit, expected, t
     assert process.returncode == 1
     assert output.startswith("Error: ")
     assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == before
-    next(iter(finished_folds(tmp_path))).write_bytes(b"PK torn")
+    next(iter(finished_jobs(tmp_path))).write_bytes(b"PK torn")
     assert_same(audit(tmp_path, workers=1), expected)
 
 
-def test_a_dask_cluster_gives_the_same_result_though_a_worker_dies(launch, expected, tmp_path):
+@pytest.fixture(scope="module")
+def cluster():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+def test_a_dask_cluster_gives_the_same_result_though_a_worker_dies(launch, expected, cluster, tmp_path):
+    with Client(cluster) as client:
         victim = min(client.run(os.getpid).values())
-        out, cold = tmp_path / "audit", {"FINPUDS_CACHE": str(tmp_path / "cache")}
-        process = launch(out, "--scheduler", cluster.scheduler_address, env=cold)
-        wait_for_a_fold(process, out)
-        os.kill(victim, signal.SIGKILL)
-        output = process.communicate(timeout=300)[0]
+    out, cold = tmp_path / "audit", {"FINPUDS_CACHE": str(tmp_path / "cache")}
+    process = launch(out, "--scheduler", cluster.scheduler_address, env=cold)
+    wait_for_a_job(process, out)
+    os.kill(victim, signal.SIGKILL)
+    output = process.communicate(timeout=300)[0]
     assert process.returncode == 0, output
     assert_same(
         (np.concatenate(api.load_audit(out).pred_probs), (out / "sentences.csv").read_bytes()), expected
     )
+
+
+def test_a_killed_comparison_resumes_on_a_cluster_with_the_same_result(
+    start, sample, encoder, cluster, tmp_path
+):
+    train, test = sample / "sentiment_test.csv", sample / "sentiment_train.csv"
+    options = {"test": test, "lang": "da", "encoder": encoder, "seeds": 3}
+    api.compare(train, out=tmp_path / "whole", policies=["light"], stress=["none"], workers=1, **options)
+
+    flags = [part for name, value in options.items() for part in (f"--{name}", value)]
+    out = tmp_path / "killed"
+    process = start(
+        "compare", train, "--out", out, "--policy", "light", "--stress", "none", "--workers", 1, *flags
+    )
+    wait_for_a_job(process, out)
+    process.kill()
+    process.communicate()
+    done = finished_jobs(out)
+    api.compare(
+        train, out=out, policies=["light"], stress=["none"], scheduler=cluster.scheduler_address, **options
+    )
+    assert done.items() < finished_jobs(out).items()
+    assert (out / "comparison.json").read_bytes() == (tmp_path / "whole" / "comparison.json").read_bytes()

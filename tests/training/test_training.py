@@ -61,7 +61,7 @@ def test_a_new_process_loads_the_pipeline_alone_and_cleans_as_training_did(class
     ("task", "name", "steps"),
     [
         ("entities", "frozen", 100),
-        ("entities", "thorough", 10),
+        ("entities", "thorough", 100),
         ("entities", "cnn", 100),
         ("entities", "transformer", 10),
         ("categories", "frozen", 10),
@@ -79,6 +79,8 @@ def test_each_config_works_with_plain_spacy_train(sample, encoder, tmp_path, tas
         overrides["paths.word_vectors"] = str(vectors)
     elif name != "cnn":
         overrides["paths.encoder"] = encoder
+    if name == "thorough":
+        overrides |= {"paths.second_encoder": encoder, "paths.third_encoder": encoder}
     spacy_train(find_config(name, kind="config", folder=task), tmp_path / "out", overrides=overrides)
     scores = api.evaluate(tmp_path / "out", data)
     trained = spacy.load(tmp_path / "out" / "model-best").meta["performance"]

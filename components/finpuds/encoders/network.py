@@ -75,7 +75,7 @@ class Network:
             return np.asarray(torch.cat(bands, dim=1).cpu())
 
 
-load_network = lru_cache(maxsize=2)(Network)
+load_network = lru_cache(maxsize=4)(Network)
 
 
 def _layers_in(band: tuple[float, float], depth: int) -> list[int]:

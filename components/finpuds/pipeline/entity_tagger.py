@@ -37,7 +37,7 @@ DEFAULT_MODEL = {
 
 
 @spacy.registry.architectures("finpuds.Ensemble.v1")
-def ensemble(members: dict[str, Model]) -> Model:
+def ensemble(members: dict[str, Any]) -> Model:
     """Several taggers, each trained on its own loss. The component averages their probabilities."""
     return concatenate(*(members[name] for name in sorted(members)))
 

@@ -30,6 +30,7 @@ class Recipe:
     seed: int = 0
     clean: bool = False
     overrides: Mapping[str, Any] = field(default_factory=dict)
+    audit: bool = False
 
 
 @contextmanager
@@ -64,6 +65,8 @@ def load_config(recipe: Recipe, task: str, multilabel: bool = False) -> Config:
             _use_policy(config["corpora"]["train"], recipe)
         if multilabel:
             _allow_several_labels(config["components"])
+        if recipe.audit and "audit_epochs" in config.get("settings", {}):
+            config["settings"]["epochs"] = "${settings.audit_epochs}"
         for key, value in recipe.overrides.items():
             _override(config, key, value, path)
         config.interpolate()
