@@ -26,6 +26,7 @@ from finpuds.pipeline.tags import type_of
 from finpuds.training.config import Recipe, load_config
 
 ENCODER = "distilbert-base-cased"
+TINY_ENCODER = "google/bert_uncased_L-2_H-128_A-2"
 CONLL = ["conll2003/train.txt", "conll2003/valid.txt", "conll2003/test.txt"]
 CORRECTED = {
     "valid": "conll2003_corrected/valid.cleanconll.txt",
@@ -197,19 +198,25 @@ def subset(data: Data = Path("assets"), documents: int = 4, encoder: str = ENCOD
 
 
 @app.command()
-def scale(data: Data = Path("assets"), epochs: float = 0.2) -> None:
-    """Convert, augment and audit CoNLL-2003 once and ten times over. The copies share their cached vectors."""
+def scale(data: Data = Path("assets"), encoder: str = TINY_ENCODER) -> None:
+    """Convert, augment and audit CoNLL-2003, and ten copies of it. Each copy has a word of its own in every
+    sentence, so that no vectors are shared and no sentence is held out for equalling another copy's."""
     text = "".join((data / name).read_text(encoding="utf-8") + "\n" for name in CONLL)
-    brief = ["--set", f"settings.epochs={epochs}", "--set", "settings.min_steps=0"]
+    blocks = [block for block in text.split("\n\n") if block.strip()]
     with tempfile.TemporaryDirectory() as scratch:
         for times in (1, 10):
-            (path := Path(scratch, f"{times}.conll")).write_text(text * times, encoding="utf-8")
+            marked = (
+                block if "-DOCSTART-" in block else f"{block}\n{copy} CD O O"
+                for copy in range(times)
+                for block in blocks
+            )
+            (path := Path(scratch, f"{times}.conll")).write_text("\n\n".join(marked), encoding="utf-8")
             for command, *more in (
                 ("convert", path.with_suffix(".spacy")),
                 ("augment", path.with_suffix(".more.spacy"), "--policy", "light", "--copies", 1),
-                ("audit", "--out", path.with_suffix(""), "--folds", 2, *brief),
+                ("audit", "--out", path.with_suffix(""), "--encoder", encoder, "--set", "settings.epochs=1"),
             ):
-                cost = measure(command, path, "--lang", "en", *more)
+                cost = measure(command, path, "--lang", "en", *more, cache=Path(scratch, f"cache{times}"))
                 print(f"{times}x {command}: {cost}", flush=True)
 
 

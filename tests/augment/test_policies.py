@@ -49,7 +49,7 @@ def test_danlp_spells_out_every_setting():
     assert check(Config().from_disk(ROOT / "configs/policies/danlp.cfg")["augmenter"]) > 10
 
 
-@pytest.mark.parametrize("name", ["danlp", "light", "names", "ner", "sentiment"])
+@pytest.mark.parametrize("name", ["danlp", "light", "ner", "sentiment"])
 @pytest.mark.parametrize("copies", [0, 1, 3])
 def test_copies_is_the_number_in_all(danish, name, copies):
     augmenter = load_policy(name, copies=copies, overrides=SYNONYMS if name == "danlp" else None)

@@ -116,3 +116,16 @@ def test_the_whole_search_space_gives_a_policy(task, tmp_path):
     levels = {"copies": 3} | {name: knob.highest for name, knob in space.items()}
     (path := tmp_path / "policy.cfg").write_text(policy_text(space, levels))
     assert len(stream(load_policy(path), labelled(1, ["a", "b"]))) == 4
+
+
+def test_the_ner_policy_makes_a_noisy_copy_and_one_with_no_capitals():
+    words, tags = ["Mette", "Holm", "bor", "i", "Grenaa"], ["B-PER", "I-PER", "O", "O", "B-LOC"]
+    doc = Doc(NLP.vocab, words=words, ents=tags)
+    original, noisy, lower = stream(load_policy("ner", overrides={"vars.names": 1}), [doc])
+    assert original.text == doc.text != noisy.text != noisy.text.lower()
+    assert lower.text.islower()
+    _, renamed = stream(load_policy("names", overrides={"vars.names": 1}), [doc])
+    assert [token.text for token in renamed if not token.ent_type] == ["bor", "i"]
+    assert not {ent.text for ent in renamed.ents} & {"Mette Holm", "Grenaa"}
+    for copy in (noisy, lower, renamed):
+        assert [ent.label_ for ent in copy.ents] == ["PER", "LOC"]

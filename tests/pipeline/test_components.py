@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from finpuds.pipeline.cleaning import clean_tweet
+from finpuds.pipeline.entity_tagger import DEFAULT_MODEL
 from finpuds.pipeline.tags import best_tags, set_tags, spans_in, tags_of
 
 
@@ -80,3 +81,18 @@ def test_words_with_no_tag_add_no_gradient(tagger):
 )
 def test_cleaning_leaves_the_words_and_emoji(text, cleaned):
     assert clean_tweet(text) == cleaned
+
+
+def test_an_ensemble_gives_each_member_its_own_gradient_and_averages_them():
+    nlp = spacy.blank("da")
+    model = {"@architectures": "finpuds.Ensemble.v1", "members": {"a": DEFAULT_MODEL, "b": DEFAULT_MODEL}}
+    pipe = nlp.add_pipe("finpuds_ner", config={"model": model})
+    example = Example.from_dict(nlp.make_doc("Ærø er"), {"entities": ["U-LOC", "-"]})
+    optimizer = nlp.initialize(lambda: [example])
+    _, (gradient,) = pipe.get_loss([example], [np.float32([[0, 1, 0, 0.5, 0.25, 0.25]] * 2)])
+    assert gradient.tolist() == [[0, 0, 0, 0.5, -0.75, 0.25], [0] * 6]
+    nlp.update([example], sgd=optimizer)
+    doc, empty = nlp.pipe(["Ærø er", ""])
+    members = [member.predict([doc])[0] for member in pipe.model.layers]
+    np.testing.assert_allclose(doc._.tag_probs, np.mean(members, axis=0), rtol=1e-5)
+    assert empty._.tag_probs.shape == (0, 3)

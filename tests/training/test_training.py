@@ -7,10 +7,12 @@ import sys
 import pytest
 import spacy
 from spacy.cli.train import train as spacy_train
+from spacy.training.initialize import init_nlp
 
 from finpuds import api, formats
 from finpuds.errors import FinpudsError
 from finpuds.runs.locations import find_config
+from finpuds.training.config import Recipe, load_config
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +91,16 @@ def test_each_config_works_with_plain_spacy_train(sample, encoder, tmp_path, tas
     else:
         assert scores["entity_f1"] == pytest.approx(trained["ents_f"], abs=0.05)
         assert scores["entity_f1"] > 0.8 or steps < 100
+
+
+@pytest.mark.parametrize(
+    ("task", "file"), [("entities", "ner_test.conll"), ("categories", "sentiment_test.csv")]
+)
+def test_a_fine_tuned_model_starts_with_an_output_layer_that_is_not_zero(sample, encoder, task, file):
+    config = load_config(Recipe("da", "transformer", encoder), task)
+    config["paths"].update(train=str(sample / file), dev=str(sample / file))
+    ((_, pipe),) = init_nlp(config).pipeline
+    assert pipe.model.get_ref("output_layer").get_param("W").std() == pytest.approx(0.02, rel=0.2)
 
 
 def test_several_labels_per_text_are_learnt(encoder, tmp_path):
