@@ -1,7 +1,10 @@
 import os
 import signal
+from types import SimpleNamespace
 
-from finpuds.runs.jobs import Compute, run_jobs
+import pytest
+
+from finpuds.runs.jobs import Compute, local_workers, run_jobs
 
 
 def test_workers_leave_ctrl_c_to_their_parent():
@@ -15,3 +18,10 @@ def test_workers_leave_ctrl_c_to_their_parent():
     finally:
         signal.signal(signal.SIGINT, before)
     assert results == [(number, signal.SIG_IGN) for number in range(3)]
+
+
+@pytest.mark.parametrize(("words", "workers"), [(50_000, 4), (3_000_000, 3), (10_000_000, 1)])
+def test_larger_data_gets_fewer_workers_on_a_laptop(monkeypatch, words, workers):
+    monkeypatch.setattr("loky.cpu_count", lambda only_physical_cores: 4)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=9 * 10**9))
+    assert local_workers(Compute(), "processes", words) == workers

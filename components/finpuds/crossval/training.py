@@ -63,7 +63,7 @@ def out_of_sample(units: Units, folds: Folds, config: Config, work: Path, comput
         jobs.append(FoldJob(config, task, names, texts, labels, scored, compute, work / f"{name}{SUFFIX}"))
     if waiting := [job for job in jobs if not load_result(job.result)]:
         encode_ahead(nlp, (model_input(nlp, doc, not units.has_entities) for doc in units.docs), compute)
-        run_jobs(train_fold, waiting, "Training folds", compute, sharing(config))
+        run_jobs(train_fold, waiting, "Training folds", compute, sharing(config), sum(map(len, units.docs)))
     width = len(tag_names(names) if units.has_entities else names)
     probs = np.zeros((len(units.given), width), dtype="float32")
     for job in jobs:

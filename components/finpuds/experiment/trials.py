@@ -38,6 +38,7 @@ from finpuds.training.preparing import SPLIT_WORDS
 
 DEV = "dev"
 VARIABLE = "vars."
+POOLED = 3  # about how many versions of each text a trial holds
 FEWEST_UNITS = 30  # with fewer documents than this, an interval is built on parts of them
 
 Counts = dict[str, np.ndarray]  # by the name of what was scored; see `statistics` for the shape
@@ -130,7 +131,9 @@ class Trainer:
         waiting = [[trial for trial in own if not load_result(trial.result)] for own in trials]
         if jobs := {trial.result: trial for own in waiting for trial in own}:
             self._encode([own[0] for own in waiting if own])
-            run_jobs(run_trial, list(jobs.values()), description, self.compute, sharing(trials[0][0].config))
+            words = POOLED * sum(map(len, self.data.train))
+            shared = sharing(trials[0][0].config)
+            run_jobs(run_trial, list(jobs.values()), description, self.compute, shared, words)
         results = [[load_result(trial.result) for trial in own] for own in trials]
         return [{name: np.stack([counts[name] for counts in own]) for name in scored} for own in results]
 

@@ -22,7 +22,8 @@ Result = TypeVar("Result")
 # job after the other with all the cores (for work too big to hold twice, or too small to be worth a process).
 Sharing = Literal["processes", "threads", "in turn"]
 
-WORKER_BYTES = 2 * 1024**3
+# What a worker process needs: its imports and a model, and then the words that it trains on.
+WORKER_BYTES, WORD_BYTES = 1_500_000_000, 400
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 ) | {"TOKENIZERS_PARALLELISM": "false"}
@@ -65,8 +66,9 @@ def run_jobs(
     description: str,
     compute: Compute,
     sharing: Sharing = "processes",
+    words: int = 0,
 ) -> list[Result]:
-    """Return `job(item)` for each item, in order.
+    """Return `job(item)` for each item, in order. Each holds about that many `words` in memory.
 
     A job may run in another process, twice, or on another machine with the same file system. So it is a
     module-level function, gets absolute paths, and writes its files atomically.
@@ -75,7 +77,7 @@ def run_jobs(
         return []
     results: dict[int, Result] = {}
     with progress(description, len(items)) as advance:
-        for index, result in _finished(job, items, compute, sharing):
+        for index, result in _finished(job, items, compute, sharing, local_workers(compute, sharing, words)):
             results[index] = result
             advance(1)
     return [results[index] for index in range(len(items))]
@@ -89,9 +91,8 @@ def _run(job: Callable[[Item], Result], item: Item, compute: Compute, shared: Pa
 
 
 def _finished(
-    job: Callable[[Item], Result], items: Sequence[Item], compute: Compute, sharing: Sharing
+    job: Callable[[Item], Result], items: Sequence[Item], compute: Compute, sharing: Sharing, workers: int
 ) -> Iterator[tuple[int, Result]]:
-    workers = _local_workers(compute, sharing)
     if compute.scheduler is None and min(workers, len(items)) == 1:
         yield from enumerate(_run(job, item, compute) for item in items)
         return
@@ -108,7 +109,7 @@ def _finished(
             yield futures[future], future.result()
 
 
-def _local_workers(compute: Compute, sharing: Sharing) -> int:
+def local_workers(compute: Compute, sharing: Sharing, words: int) -> int:
     from loky import cpu_count
     from psutil import virtual_memory
 
@@ -117,7 +118,8 @@ def _local_workers(compute: Compute, sharing: Sharing) -> int:
     if compute.workers is not None:
         return compute.workers
     cores = cpu_count(only_physical_cores=True)
-    return cores if sharing == "threads" else max(1, min(cores, virtual_memory().available // WORKER_BYTES))
+    room = virtual_memory().available // (WORKER_BYTES + WORD_BYTES * words)
+    return cores if sharing == "threads" else max(1, min(cores, room))
 
 
 @contextmanager
