@@ -4,10 +4,7 @@ Corrected labels are only ever read here, after an audit has finished, to score 
 """
 
 import json
-import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from itertools import islice
@@ -15,8 +12,8 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-import psutil
 import typer
+from measuring import measure
 from sklearn.metrics import average_precision_score
 
 from finpuds import formats
@@ -40,31 +37,6 @@ app = typer.Typer(pretty_exceptions_enable=False)
 
 def read(*paths: Path) -> Units:
     return read_units(paths, BareLanguage("en"), formats.Columns())
-
-
-def measure(*arguments: object, cache: Path | None = None) -> str:
-    """Run the command, and say how long it took and the peak memory of all its processes together."""
-    env = os.environ | ({"FINPUDS_CACHE": str(cache)} if cache else {})
-    began, cpu, peak = time.perf_counter(), _children_seconds(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "finpuds", *map(str, arguments)], env=env, stdout=subprocess.DEVNULL
-    )
-    while process.poll() is None:
-        try:
-            peak = max(
-                peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
-            )
-        except psutil.Error:
-            continue
-        time.sleep(0.1)
-    if process.returncode:
-        raise SystemExit(process.returncode)
-    seconds, cpu = time.perf_counter() - began, _children_seconds() - cpu
-    return f"{seconds:.1f} s, {cpu:.0f} CPU s, {peak / 1e9:.2f} GB"
-
-
-def _children_seconds() -> float:
-    return os.times().children_user + os.times().children_system
 
 
 def report(name: str, folder: Path, given: Path, corrected: Path, payoff: bool = False) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from bench_audit import measure
+from measuring import measure
 
 SAMPLE = Path("corpus/sample")
 
