@@ -37,8 +37,8 @@ def random_output(spread: float = 0.02) -> Callable[[Language], Language]:
         for _, pipe in nlp.components:
             if isinstance(model := getattr(pipe, "model", None), Model) and model.has_ref("output_layer"):
                 layer = model.get_ref("output_layer")
-                weights = np.random.normal(0, spread, layer.get_param("W").shape)  # spaCy has seeded it
-                layer.set_param("W", layer.ops.asarray2f(weights.astype("float32")))
+                weights: Any = np.random.normal(0, spread, layer.get_param("W").shape)  # spaCy has seeded it
+                layer.set_param("W", layer.ops.asarray2f(weights))
         return nlp
 
     return randomise
