@@ -71,3 +71,10 @@ def test_a_preview_shows_users_text_as_text(tmp_path, colour):
     assert "\x1b[2J" not in result.output
     assert ("\x1b[32m" in result.output) == colour
     assert colour or "- [bold]rigtig" in result.output
+
+
+def test_output_that_the_terminal_cannot_spell_is_no_error(start, sample, tmp_path):
+    arguments = ("convert", sample / "sentiment_test.csv", tmp_path / "blå.jsonl", "--lang", "da")
+    process = start(*arguments, env={"PYTHONIOENCODING": "ascii"})
+    assert process.communicate()[0].endswith("bl\\xe5.jsonl\n")
+    assert process.returncode == 0

@@ -1,5 +1,6 @@
 """The `finpuds` command: parse, call the API, print. Nothing heavy is imported until a command runs."""
 
+import io
 import logging
 import sys
 
@@ -39,6 +40,8 @@ def run(program: typer.Typer) -> None:
     logger.propagate = False
     display.set(show_progress)
     collect_seldom()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no emoji, and that is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         program()
     except FinpudsError as error:
