@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from finpuds import formats
+from finpuds.augment.policy import read_policy
 from finpuds.cli import comparing, run
-from finpuds.experiment.stress import read_policy
 from finpuds.formats.languages import BareLanguage
 from finpuds.runs.folder import run_folder
 from finpuds.training.preparing import read_labelled, split_train_dev

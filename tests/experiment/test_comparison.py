@@ -99,6 +99,8 @@ def test_negations_are_added_to_the_better_on_dev_under_a_frozen_encoder(compare
     marks = {test: outcome.trained_on for test, outcome in result.variants["sentiment"].tests.items()}
     assert marks == {"clean": False, "typos": True, "ocr": False, "negation": False}
     assert result.variants[last].tests["negation"].trained_on
+    assert [result.variants[name].settings for name in plain] == [{}, {"proofread": True}]
+    assert any(note.startswith("sentiment") and "proofread = true" in note for note in result.notes)
     assert (result.tests["negation"].measure, result.tests["negation"].size) == ("accuracy", 400)
 
 

@@ -85,7 +85,9 @@ def test_each_config_works_with_plain_spacy_train(sample, encoder, tmp_path, tas
         overrides |= {"paths.second_encoder": encoder, "paths.third_encoder": encoder}
     spacy_train(find_config(name, kind="config", folder=task), tmp_path / "out", overrides=overrides)
     scores = api.evaluate(tmp_path / "out", data)
-    trained = spacy.load(tmp_path / "out" / "model-best").meta["performance"]
+    nlp = spacy.load(tmp_path / "out" / "model-best")
+    trained = nlp.meta["performance"]
+    assert 0 < nlp.resume_training().learn_rate < 0.01
     if task == "categories":
         assert scores["macro_f1"] == pytest.approx(trained["cats_macro_f"])
     else:

@@ -10,10 +10,13 @@ from catalogue import RegistryError
 from spacy.util import registry
 from thinc.api import Config, ConfigValidationError
 
+from finpuds import formats
 from finpuds.augment.base import Augmenter
 from finpuds.augment.combinators import adapt, with_copies
 from finpuds.errors import FinpudsError, input_error
 from finpuds.runs.locations import find_config
+
+SETTINGS = ("proofread", "uncased_head")  # those of a training config that a policy may turn on
 
 _loading: ContextVar[tuple[Path, ...]] = ContextVar("loading", default=())
 
@@ -51,8 +54,6 @@ def load_policy(
     outer = _loading.set((*_loading.get(), path.resolve()))
     try:
         augmenter = adapt(registry.resolve({"augmenter": _read(path, dict(overrides or {}))})["augmenter"])
-    except UnicodeDecodeError:
-        raise input_error(path, None, "the file is not UTF-8; save it as UTF-8") from None
     except ConfigValidationError as error:
         raise input_error(path, None, _describe(error)) from None
     except (FinpudsError, RegistryError, configparser.Error) as error:
@@ -65,16 +66,29 @@ def load_policy(
     return augmenter
 
 
+def read_policy(name_or_path: str | Path, overrides: Mapping[str, Any] | None = None) -> Config:
+    text = formats.read_text(find_config(name_or_path, kind="policy", folder="policies"))
+    return Config().from_str(text, overrides=dict(overrides or {}))
+
+
+def policy_settings(name_or_path: str | Path) -> dict[str, bool]:
+    settings = dict(read_policy(name_or_path).get("settings", {}))
+    for key, value in settings.items():
+        if key not in SETTINGS or not isinstance(value, bool):
+            message = f"[settings] has {key} = {value}; it may set {' and '.join(SETTINGS)} to true or false"
+            raise input_error(Path(name_or_path), None, message)
+    return settings
+
+
 def _read(path: Path, overrides: dict[str, Any]) -> Any:
-    text = path.read_text(encoding="utf-8-sig")
-    config = Config().from_str(text, interpolate=False)
+    config = Config().from_str(formats.read_text(path), interpolate=False)
     if "@augmenters" not in config.get("augmenter", {}):
         raise FinpudsError('a policy needs an [augmenter] section with a line such as @augmenters = "..."')
     for key in overrides:
         section, _, name = key.partition(".")
         if section != "augmenter" and name not in config.get(section, {}):
             raise FinpudsError(f'there is no "{key}" to override')
-    return Config().from_str(text, overrides=overrides)["augmenter"]
+    return read_policy(path, overrides)["augmenter"]
 
 
 def _describe(error: ConfigValidationError) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
@@ -15,15 +16,22 @@ from thinc.api import get_torch_default_device
 from finpuds.encoders.cache import FeatureCache, pack, unpack
 from finpuds.encoders.hub import Pretrained, find_pretrained
 from finpuds.encoders.pooling import Pooling, pooling_matrix
-from finpuds.encoders.windows import title_cased, window_bounds
+from finpuds.encoders.windows import title_cased, window_bounds, with_capitals
+from finpuds.lexicon import load_inflector, proofread_text, proofread_words
 from finpuds.runs.hashing import fingerprint, package_versions
 from finpuds.runs.jobs import Compute, run_jobs, torch_threads
-
-Window = tuple[str, ...]  # its words or, for a text's one vector, the whole text
 
 SHARD_WINDOWS = 32
 
 _loading = threading.Lock()
+
+
+class Window(NamedTuple):
+    words: tuple[str, ...]  # for a text's one vector, the whole text
+    recase: str = ""  # the language to guess capitals in, if any
+
+
+_PROBE = Window(("a",))
 
 
 @dataclass(frozen=True)
@@ -36,11 +44,16 @@ class Settings:
 
 
 class FrozenEncoder:
-    """Turns Docs into `(words, width)` arrays, or `(1, width)` without word pooling."""
+    """Turns Docs into `(words, width)` arrays, or `(1, width)` without word pooling.
 
-    def __init__(self, name: str, settings: Settings) -> None:
+    With `proofread`, the network reads each text with its typos mended and, if it is to tag the words of
+    a text with no capitals, with the capitals guessed.
+    """
+
+    def __init__(self, name: str, settings: Settings, proofread: bool = False) -> None:
         self.name = name
         self.settings = settings
+        self.proofread = proofread  # no part of `identity`, so that the texts it leaves alone share the cache
         self.device = str(get_torch_default_device())
         # Only training keeps vectors: a pipeline in use leaves no trace of the texts that it reads.
         self.cache: FeatureCache | None = None
@@ -57,7 +70,7 @@ class FrozenEncoder:
 
     @cached_property
     def width(self) -> int:
-        return int(self.encode(("a",)).shape[1])
+        return int(self.encode(_PROBE).shape[1])
 
     def use_cache(self) -> None:
         self.cache = self.cache or FeatureCache()
@@ -84,9 +97,13 @@ class FrozenEncoder:
 
     def windows(self, doc: Doc) -> list[Window]:
         if self.settings.pooling is None:
-            return [(doc.text,)]
+            return [Window((proofread_text(doc.text, doc.lang_) if self.proofread else doc.text,))]
         words = [token.text for token in doc]
-        return [tuple(words[start:end]) for start, end in window_bounds(doc, self.settings.window)]
+        parts = [words[start:end] for start, end in window_bounds(doc, self.settings.window)]
+        if not self.proofread:
+            return [Window(tuple(part)) for part in parts]
+        recase = doc.lang_ if doc.text.islower() else ""
+        return [Window(tuple(proofread_words(part, doc.lang_)), recase) for part in parts]
 
     def encode(self, window: Window, *, evict: bool = True) -> np.ndarray:
         key = self._key(window)
@@ -101,7 +118,7 @@ class FrozenEncoder:
         """Encode what the cache lacks of these Docs, as parallel jobs. See `trimmed_afterwards`."""
         self.use_cache()
         assert self.cache is not None
-        windows = dict.fromkeys([("a",), *(window for doc in docs for window in self.windows(doc))])
+        windows = dict.fromkeys([_PROBE, *(window for doc in docs for window in self.windows(doc))])
         missing = (window for window in windows if self.cache.get(self._key(window)) is None)
         shards = list(iter(lambda: list(islice(missing, SHARD_WINDOWS)), []))
         run_jobs(partial(_encode_shard, self), shards, "Encoding", compute, "threads")
@@ -116,7 +133,9 @@ class FrozenEncoder:
         with _loading:
             int8 = settings.int8 and self.device == "cpu"
             network = load_network(self.pretrained, settings.bands, int8, self.device)
-        words: Sequence[str] = title_cased(window) if settings.title_case else window
+        words: Sequence[str] = title_cased(window.words) if settings.title_case else window.words
+        if window.recase:
+            words = with_capitals(words, network.count_subwords, load_inflector(window.recase).lemmas)
         vectors, offsets = network(" ".join(words))
         if settings.pooling is None:
             return np.asarray(vectors.mean(axis=0, keepdims=True))

@@ -67,6 +67,9 @@ class Network:
         offsets = [(0, 0)] * len(self.prefix) + encoding.offsets + [(0, 0)] * len(self.suffix)
         return np.concatenate(parts), np.array(offsets, dtype=int).reshape(-1, 2)
 
+    def count_subwords(self, word: str) -> int:
+        return len(self.tokenizer.encode(f" {word}", add_special_tokens=False))
+
     def _forward(self, ids: list[int]) -> np.ndarray:
         batch = torch.tensor([self.prefix + ids + self.suffix], device=self.device)
         with torch.inference_mode(), torch.autocast("cuda", enabled=self.device.startswith("cuda")):

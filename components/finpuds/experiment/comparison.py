@@ -113,7 +113,9 @@ class Experiment:
             on_dev = difference(counts[self._searched][DEV], counts[BASELINE][DEV], self.measure, SEARCH_RISK)
             search = replace(search, on_dev=on_dev, recommended=on_dev.verdict == "helps")
         results = {
-            name: VariantResult(self._dev_score(own), self._outcomes(name, counts, tests))
+            name: VariantResult(
+                self._dev_score(own), self._outcomes(name, counts, tests), self._settings(name)
+            )
             for name, own in counts.items()
         }
         return Comparison(
@@ -220,6 +222,12 @@ class Experiment:
         for doc in docs:
             doc.user_data[AS_IT_IS] = True
         return docs
+
+    def _settings(self, name: str) -> dict[str, bool]:
+        plain, own = (
+            self.trainer.config(self.variants[each], 0).get("settings", {}) for each in (BASELINE, name)
+        )
+        return {key: value for key, value in own.items() if value != plain[key]}
 
     def _dev_score(self, counts: Counts) -> float:
         return float(seed_scores(counts[DEV], self.measure).mean())

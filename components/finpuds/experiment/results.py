@@ -35,6 +35,7 @@ class Outcome:
 class VariantResult:
     dev: float
     tests: dict[str, Outcome]
+    settings: dict[str, bool] = field(default_factory=dict)  # where its policy departs from the config
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,11 @@ class Comparison:
             f"{path}: left out {self.unit} that are in the test set too: {count:,}."
             for path, count in self.left_out.items()
         ]
+        for name, own in self.variants.items():
+            if changed := ", ".join(f"{key} = {json.dumps(value)}" for key, value in own.settings.items()):
+                notes.append(
+                    f"{name} differs from the baseline in its copies, and in its settings: {changed}."
+                )
         if len(self.seeds) < 2:
             notes.append("One seed gives no interval and no verdict; use at least two.")
         if self.search is not None:

@@ -7,12 +7,10 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from thinc.api import Config
 
-from finpuds import formats
 from finpuds.augment import Augmenter, casing, combinators, entities, spacing, spelling, typos
 from finpuds.augment.base import check_choice
-from finpuds.runs.locations import find_config
+from finpuds.augment.policy import read_policy
 from finpuds.training.docs import bare
 
 NEGATION = "negation"
@@ -88,11 +86,6 @@ def trains_on(augmenter: Block | None, stress: Stress) -> bool | None:
     if any(kind in stress.taught_by for _, kind in used):
         return True
     return False if all(maker in ("finpuds", "spacy") for maker, _ in used) else None
-
-
-def read_policy(name: str, overrides: Block | None = None) -> Config:
-    text = formats.read_text(find_config(name, kind="policy", folder="policies"))
-    return Config().from_str(text, overrides=dict(overrides or {}))
 
 
 def _steps(block: Block) -> Iterator[tuple[str, str]]:

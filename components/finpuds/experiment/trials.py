@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,10 @@ from thinc.api import Config
 
 from finpuds import formats
 from finpuds.augment import load_policy
+from finpuds.augment.policy import read_policy
 from finpuds.encoders.windows import window_bounds
 from finpuds.errors import FinpudsError
 from finpuds.experiment.data import Data
-from finpuds.experiment.stress import read_policy
 from finpuds.formats.docbin import read_docbin
 from finpuds.pipeline.encoder_blocks import frozen_encoders
 from finpuds.pipeline.tags import MISSING, spans_in, tags_of
@@ -166,17 +167,13 @@ class Trainer:
 
     def _encode(self, trials: Sequence[Trial]) -> None:
         """Fill the feature cache, so that no two jobs encode the same text."""
-        pipelines = [self._blank(trial.config, trial.train) for trial in trials]
-        nlp, categories = pipelines[0], self.data.task == "categories"
-
-        def inputs() -> Iterator[Doc]:
-            for path in trials[0].scored.values():
-                yield from (model_input(nlp, doc, categories) for doc in read_docbin(path, nlp.vocab))
-            for pipeline in pipelines:
-                yield from known_inputs(pipeline)
-
-        with config_errors("the config"):
-            encode_ahead(nlp, inputs(), self.compute)
+        categories = self.data.task == "categories"
+        for trial in trials:
+            nlp = self._blank(trial.config, trial.train)
+            scored = (doc for path in trial.scored.values() for doc in read_docbin(path, nlp.vocab))
+            with config_errors("the config"):
+                inputs = chain((model_input(nlp, doc, categories) for doc in scored), known_inputs(nlp))
+                encode_ahead(nlp, inputs, self.compute)
 
 
 def run_trial(trial: Trial) -> None:

@@ -1,8 +1,9 @@
-"""Word neighbours, synonyms, inflection and polarity. Heavy libraries are imported on first use."""
+"""Word neighbours, synonyms, inflection, polarity and spelling. Heavy libraries are imported on first use."""
 
 from finpuds.lexicon.inflection import load_inflector
 from finpuds.lexicon.pipelines import default_pipeline, load_pipeline
 from finpuds.lexicon.polarity import polarities, polarity
+from finpuds.lexicon.proofreading import proofread_text, proofread_words
 from finpuds.lexicon.synonyms import load_synonyms, shipped_synonyms
 from finpuds.lexicon.vectors import load_vectors, set_vectors
 from finpuds.lexicon.wordlists import negation_words, word_lists
@@ -16,6 +17,8 @@ __all__ = [
     "negation_words",
     "polarities",
     "polarity",
+    "proofread_text",
+    "proofread_words",
     "set_vectors",
     "shipped_synonyms",
     "word_lists",

@@ -22,20 +22,29 @@ def encoder_name(name: str | None, lang: str, english: str, otherwise: str) -> s
 
 @spacy.registry.architectures("finpuds.FrozenWords.v1")
 def frozen_words(
-    name: str, bands: list[list[float]], pooling: Pooling, window: int, title_case: bool, int8: bool
+    name: str,
+    bands: list[list[float]],
+    pooling: Pooling,
+    window: int,
+    title_case: bool,
+    int8: bool,
+    proofread: bool = False,
 ) -> Model:
     """A vector per word from a transformer that is not trained: `list[Doc]` to `list[Floats2d]`.
 
     Each band is a stretch of the model's depth, from 0 to 1. Its layers are averaged, and the bands are
-    joined side by side. Layers above the last band are not run.
+    joined side by side. Layers above the last band are not run. `proofread` mends typos for the
+    transformer's eyes only.
     """
-    return _frozen(name, Settings(_as_bands(bands), int8, title_case, pooling, window))
+    return _frozen(
+        FrozenEncoder(name, Settings(_as_bands(bands), int8, title_case, pooling, window), proofread)
+    )
 
 
 @spacy.registry.architectures("finpuds.FrozenText.v1")
-def frozen_text(name: str, bands: list[list[float]], int8: bool) -> Model:
+def frozen_text(name: str, bands: list[list[float]], int8: bool, proofread: bool = False) -> Model:
     """As `FrozenWords`, with one row per Doc: the mean of all its subwords."""
-    return _frozen(name, Settings(_as_bands(bands), int8))
+    return _frozen(FrozenEncoder(name, Settings(_as_bands(bands), int8), proofread))
 
 
 def frozen_encoders(nlp: Language) -> Iterator[FrozenEncoder]:
@@ -48,7 +57,7 @@ def _as_bands(bands: list[list[float]]) -> tuple[tuple[float, float], ...]:
     return tuple((float(low), float(high)) for low, high in bands)
 
 
-def _frozen(name: str, settings: Settings) -> Model:
+def _frozen(encoder: FrozenEncoder) -> Model:
     def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
         return [model.ops.asarray2f(rows) for rows in model.attrs["encoder"](docs)], lambda gradients: []
 
@@ -56,8 +65,7 @@ def _frozen(name: str, settings: Settings) -> Model:
         model.attrs["encoder"].use_cache()
         model.set_dim("nO", model.attrs["encoder"].width)
 
-    attrs = {"encoder": FrozenEncoder(name, settings)}
-    return Model("frozen_encoder", forward, init=init, dims={"nO": None}, attrs=attrs)
+    return Model("frozen_encoder", forward, init=init, dims={"nO": None}, attrs={"encoder": encoder})
 
 
 @spacy.registry.architectures("finpuds.BySentence.v1")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from finpuds import __version__
 
-PACKAGES = ("spacy", "thinc", "spacy-transformers", "transformers", "torch", "numpy", "cleanlab")
+PACKAGES = ("spacy", "thinc", "spacy-transformers", "transformers", "torch", "numpy", "cleanlab", "wordfreq")
 
 
 def file_hash(path: Path) -> str:

@@ -59,6 +59,12 @@ def share_of(steps: int, share: float) -> int:
 
 
 @spacy.registry.schedules("finpuds.warmup_linear.v1")
-def warmup_then_decay(peak: float, warmup: float, steps: int) -> Any:
-    """Rise to `peak` over the share `warmup` of the steps, and fall to 0 over the rest."""
+def warmup_then_decay(peak: float, warmup: float, steps: int | str) -> Any:
+    """Rise to `peak` over the share `warmup` of the steps, and fall to 0 over the rest.
+
+    For a loop of the user's own, `nlp.resume_training` leaves the variable in `steps` unresolved. That
+    loop's length is unknown, so it gets the mean rate throughout.
+    """
+    if isinstance(steps, str):
+        return peak / 2
     return warmup_linear(peak, share_of(steps, warmup), steps + 1)

@@ -12,6 +12,7 @@ from spacy.util import dot_to_object
 from thinc.api import Config, ConfigValidationError
 
 from finpuds import formats
+from finpuds.augment.policy import policy_settings
 from finpuds.errors import FinpudsError
 from finpuds.runs.locations import find_config
 
@@ -62,7 +63,7 @@ def load_config(recipe: Recipe, task: str, multilabel: bool = False) -> Config:
                 raise FinpudsError("--clean is for text categories; it would change the words of entities")
             config["nlp"]["tokenizer"] = {"@tokenizers": "finpuds.CleaningTokenizer.v1"}
         if recipe.policy is not None:
-            _use_policy(config["corpora"]["train"], recipe)
+            _use_policy(config, recipe)
         if multilabel:
             _allow_several_labels(config["components"])
         if recipe.audit and "audit_epochs" in config.get("settings", {}):
@@ -73,8 +74,12 @@ def load_config(recipe: Recipe, task: str, multilabel: bool = False) -> Config:
     return config
 
 
-def _use_policy(reader: dict[str, Any], recipe: Recipe) -> None:
+def _use_policy(config: Config, recipe: Recipe) -> None:
+    """A policy serves any config, so those of its settings that this one lacks are passed over."""
     path = find_config(str(recipe.policy), kind="policy", folder="policies")
+    reader, settings = config["corpora"]["train"], config.get("settings", {})
+    with config_errors(path):
+        settings.update({key: value for key, value in policy_settings(path).items() if key in settings})
     reader["augmenter"] = {
         "@augmenters": "finpuds.policy.v1",
         "name": str(path.resolve()) if path == Path(str(recipe.policy)) else str(recipe.policy),

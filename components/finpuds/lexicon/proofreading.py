@@ -1,0 +1,153 @@
+"""Guessing what a mistyped word should have been, from how common words are and how typos come about."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+import regex
+
+from finpuds.lexicon.inflection import load_inflector
+from finpuds.lexicon.wordlists import word_lists
+
+# How carelessly a text may be typed, as the chance of a typo per letter, and how common such texts are.
+RATES = np.array([0.002, 0.02, 0.05, 0.1])
+RATE_PRIORS = np.log([0.9, 0.04, 0.03, 0.03])
+TYPO_KINDS = 4  # a letter is dropped, added, replaced or swapped
+LETTERS = 29
+LONGEST_WORD = 30
+TWO_TYPOS_FROM = 5  # letters; a shorter word is too near to too many
+UNLISTED_NAMES = 0.5  # of the capitalised words inside a sentence
+LISTED_NAMES = 0.05  # how often a listed word is capitalised there
+RARE_FORM = 2e-8  # the frequency of an inflection that is too rare for the list
+NEGATED = 0.01  # the frequency of "uklog" beside that of "klog"
+CONTEXT = 3  # letters, in the model of spelling
+
+# Not part of a link, mention, hashtag, number or placeholder such as [LINK].
+_WORD = regex.compile(r"(?<![\w@#/.\[])(\p{L}++)(?![\w/@]|\.\p{L})")
+_SENTENCE_ENDS = tuple('.!?:"')
+
+
+def proofread_text(text: str, lang: str) -> str:
+    return "".join(proofread_words(_WORD.split(text), lang))
+
+
+def proofread_words(words: Sequence[str], lang: str) -> list[str]:
+    """Return the words with their typos mended, or as they are if the language has no word list.
+
+    The more of a text's words look mistyped, the less evidence it takes to change another.
+    """
+    speller = _speller(lang)
+    if speller is None:
+        return list(words)
+    readings, fit, opens = {}, RATE_PRIORS, True
+    for i, word in enumerate(words):
+        if word.isalpha() and len(word) <= LONGEST_WORD:
+            chances, readings[i] = speller.read(word, word[0].isupper() and not opens)
+            fit = fit + chances
+        opens = opens if word.isspace() or not word else word.rstrip().endswith(_SENTENCE_ENDS)
+    rate = int(fit.argmax())
+    return [readings[i][rate] if i in readings else word for i, word in enumerate(words)]
+
+
+class _Speller:
+    def __init__(self, lang: str) -> None:
+        import wordfreq
+
+        self.frequencies = wordfreq.get_frequency_dict(lang, "best")
+        self.unlisted = 1 - sum(self.frequencies.values())
+        self.forms = load_inflector(lang).lemmas
+        self.lists = word_lists(lang)
+        common = sorted(filter(str.isalpha, wordfreq.get_frequency_dict(lang, "small")), key=len)
+        self.common = np.array(common, dtype=object)
+        self.lengths = np.array([len(word) for word in common])
+        self.letters = np.array([_letter_bits(word) for word in common], dtype="uint64")
+        self.spelling = _Spelling(common)
+        self.read = lru_cache(maxsize=2**18)(self._read)
+
+    def _read(self, word: str, is_name: bool) -> tuple[np.ndarray, list[str]]:
+        """Return, for each of `RATES`, the log chance of seeing this word, and what was most likely meant."""
+        typed = word.casefold()
+        meant, priors, typos = [word], [self._as_typed(typed, is_name)], [0]
+        for other, distance in self._near(typed):
+            added = (Counter(typed) - Counter(other)).total()
+            prior = self.frequencies[other] * (LISTED_NAMES if is_name else 1)
+            meant.append(other)
+            priors.append(prior / TYPO_KINDS**distance / LETTERS**added)
+            typos.append(distance)
+        wrong = np.array(typos)[:, None]
+        right = np.array([len(other) for other in meant])[:, None] - wrong
+        chances = np.array(priors)[:, None] * RATES**wrong * (1 - RATES) ** right
+        best = [_cased_like(meant[i], word) if i else word for i in chances.argmax(axis=0)]
+        if is_name or (word.isupper() and len(word) < TWO_TYPOS_FROM):
+            # An odd name or acronym is no sign of carelessness, and is mended only where there are others.
+            return np.zeros(len(RATES)), [word, *best[1:]]
+        return np.log(chances.sum(axis=0)), best
+
+    def _as_typed(self, word: str, is_name: bool) -> float:
+        """Return the chance that somebody means this very word."""
+        stems = {word.removeprefix(prefix) for prefix in self.lists.negating_prefixes} - {word}
+        return (
+            self.frequencies.get(word, RARE_FORM if word in self.forms else 0)
+            + NEGATED * sum(self.frequencies.get(stem, 0) for stem in stems if len(stem) > 2)
+            + (UNLISTED_NAMES if is_name else self.unlisted) * self.spelling.chance(word)
+        )
+
+    def _near(self, word: str) -> list[tuple[str, int]]:
+        from rapidfuzz import distance, process
+
+        most = 2 if len(word) >= TWO_TYPOS_FROM and word not in self.frequencies else 1
+        alike = slice(*self.lengths.searchsorted([len(word) - most, len(word) + most + 1]))
+        own, theirs = np.uint64(_letter_bits(word)), self.letters[alike]
+        # A typo brings at most one new letter and takes one away, which rules out nearly all words at once.
+        possible = np.maximum(np.bitwise_count(own & ~theirs), np.bitwise_count(theirs & ~own)) <= most
+        found = process.extract(
+            word, self.common[alike][possible], scorer=distance.OSA.distance, score_cutoff=most, limit=None
+        )
+        return [(other, int(typos)) for other, typos, _ in found if typos]
+
+
+class _Spelling:
+    """How much a string looks like a word of the language: letter n-grams with Witten-Bell smoothing."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.grams: Counter[str] = Counter()
+        for gram, count in Counter(gram for word in words for gram in _grams(word)).items():
+            self.grams.update({gram[start:]: count for start in range(len(gram))})
+        self.kinds = Counter(gram[:-1] for gram in self.grams)
+        self.contexts: Counter[str] = Counter()
+        for gram, count in self.grams.items():
+            self.contexts[gram[:-1]] += count
+
+    def chance(self, word: str) -> float:
+        return math.prod(map(self._last_letter, _grams(word)))
+
+    def _last_letter(self, gram: str) -> float:
+        shorter = self._last_letter(gram[1:]) if len(gram) > 1 else 1 / LETTERS
+        kinds = self.kinds[gram[:-1]]
+        return (self.grams[gram] + kinds * shorter) / (self.contexts[gram[:-1]] + kinds) if kinds else shorter
+
+
+def _grams(word: str) -> list[str]:
+    padded = f"{'^' * CONTEXT}{word}$"
+    return [padded[i : i + CONTEXT + 1] for i in range(len(word) + 1)]
+
+
+def _letter_bits(word: str) -> int:
+    return sum({1 << ord(letter) % 63 for letter in word})
+
+
+def _cased_like(word: str, typed: str) -> str:
+    if len(typed) > 1 and typed.isupper():
+        return word.upper()
+    return word if typed[:2].islower() else word.title()  # a slip may come before the capital: "aDnmark"
+
+
+@cache
+def _speller(lang: str) -> _Speller | None:
+    import wordfreq
+    from wordfreq.language_info import get_language_info
+
+    listed = lang in wordfreq.available_languages("small") and get_language_info(lang)["script"] == "Latn"
+    return _Speller(lang) if listed else None

@@ -1,0 +1,66 @@
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from finpuds import formats
+from finpuds.experiment.stress import stressed, stresses
+from finpuds.lexicon import proofread_text, proofread_words
+
+
+@pytest.mark.parametrize(
+    ("lang", "typed", "meant"),
+    [
+        (
+            "da",
+            "Mdaen var virkleig  fantsatisk,\nog ikke DÅRLGI!",
+            "Maden var virkelig  fantastisk,\nog ikke DÅRLIG!",
+        ),
+        ("da", "Hun bro i aDnmark, ikek i Købenahvn", "Hun bro i Danmark, ikke i København"),
+        ("en", "Teh food was realy wodnerful", "The food was really wonderful"),
+    ],
+)
+def test_typos_are_mended_and_case_and_spacing_kept(lang, typed, meant):
+    assert proofread_text(typed, lang) == meant
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Se https://eksmepel.dk/virkleig, www.ikek.dk, ikek@mail.dk, @virkleig, #virkleig, [LINK] og 4ever",
+        "I går mødte jeg Orbán og Hedy fra VFF",
+        "Filmen var uinspirerende og umorsom",
+        "Ga\u030ar det godt? 👩‍👩‍👧",
+        "",
+        "virkleig" * 2000,
+    ],
+)
+def test_links_names_negated_words_and_oddities_stay(text):
+    assert proofread_text(text, "da") == text
+
+
+@pytest.mark.parametrize("lang", ["xx", "zh", "sq", ""])
+def test_a_language_with_no_usable_list_is_left_alone(lang):
+    assert proofread_text("teh 天气 realy", lang) == "teh 天气 realy"
+
+
+def test_most_typos_are_mended_and_clean_text_is_spared(sample):
+    nlp = spacy.blank("da")
+    docs = list(formats.read(sample / "sentiment_test.csv", nlp))
+    noisy = stressed(docs, nlp, stresses("categories", ["typos"])["typos"].make())
+
+    def wrong(texts):
+        pairs = (
+            zip(doc.text.split(), text.split(), strict=True) for doc, text in zip(docs, texts, strict=True)
+        )
+        return sum(meant != word for pair in pairs for meant, word in pair)
+
+    assert wrong(proofread_text(doc.text, "da") for doc in noisy) < wrong(doc.text for doc in noisy) / 2
+    assert wrong(proofread_text(doc.text, "da") for doc in docs) < sum(map(len, docs)) / 100
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.text(max_size=8) | st.text("abdeiknrtæøåDKİß", max_size=35)))
+def test_each_word_keeps_its_place_and_only_letters_change(words):
+    for typed, meant in zip(words, proofread_words(words, "da"), strict=True):
+        assert meant == typed or (typed.isalpha() and meant.isalpha())
