@@ -18,6 +18,15 @@ from finpuds.lexicon import proofread_text, proofread_words
         ),
         ("da", "Hun bro i aDnmark, ikek i Købenahvn", "Hun bro i Danmark, ikke i København"),
         ("en", "Teh food was realy wodnerful", "The food was really wonderful"),
+        (
+            "en",
+            "Teh food wasn't wodnerful, and I don’t liek it",
+            "The food wasn't wonderful, and I don’t like it",
+        ),
+        ("da", "Mdaen var ik virkleig fantsatisk", "Maden var ik virkelig fantastisk"),
+        ("da", "Paa aaen saa jeg poesi i en BLAA baad", "På åen så jeg poesi i en BLÅ båd"),
+        ("de", "Das Fruehstueck war nicht teuer", "Das Frühstück war nicht teuer"),
+        ("tr", "İstanbul çok güzel", "İstanbul çok güzel"),
     ],
 )
 def test_typos_are_mended_and_case_and_spacing_kept(lang, typed, meant):
@@ -30,6 +39,8 @@ def test_typos_are_mended_and_case_and_spacing_kept(lang, typed, meant):
         "Se https://eksmepel.dk/virkleig, www.ikek.dk, ikek@mail.dk, @virkleig, #virkleig, [LINK] og 4ever",
         "I går mødte jeg Orbán og Hedy fra VFF",
         "Filmen var uinspirerende og umorsom",
+        "Jeg tabte skoen i Aarhus",
+        "Koen står ved Aabenraa",
         "Ga\u030ar det godt? 👩‍👩‍👧",
         "",
         "virkleig" * 2000,

@@ -70,7 +70,8 @@ def _vectors(units: Units, encoder: FrozenEncoder, wanted: np.ndarray) -> Iterat
     encoder.use_cache()
     row = 0
     for window in (window for doc in units.docs for window in encoder.windows(doc)):
-        own, row = wanted[row : row + len(window)], row + len(window)
+        own = wanted[row : row + len(window.words)]
+        row += len(own)
         if own.any():
             yield np.hsplit(encoder.encode(window)[own], len(encoder.settings.bands))[-1].copy()
 

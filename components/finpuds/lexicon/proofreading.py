@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import regex
@@ -24,8 +24,18 @@ RARE_FORM = 2e-8  # the frequency of an inflection that is too rare for the list
 NEGATED = 0.01  # the frequency of "uklog" beside that of "klog"
 CONTEXT = 3  # letters, in the model of spelling
 
-# Not part of a link, mention, hashtag, number or placeholder such as [LINK].
-_WORD = regex.compile(r"(?<![\w@#/.\[])(\p{L}++)(?![\w/@]|\.\p{L})")
+# What people type on a keyboard that lacks the language's own letters, and how common such texts are.
+_DANISH = {"aa": "å", "ae": "æ", "oe": "ø"}  # in this order, since "aaen" is "åen"
+DIGRAPHS = {
+    "da": _DANISH,
+    "nb": _DANISH,
+    "sv": {"aa": "å", "ae": "ä", "oe": "ö"},
+    "de": {"ae": "ä", "oe": "ö", "ue": "ü"},
+}
+FOREIGN_KEYBOARDS = 0.01
+
+# Not part of a contraction, link, mention, hashtag, number or placeholder such as [LINK].
+_WORD = regex.compile(r"(?<![\w@#/.\[]|\w['’´`])(\p{L}++)(?![\w/@]|[.'’´`]\p{L})")
 _SENTENCE_ENDS = tuple('.!?:"')
 
 
@@ -41,6 +51,7 @@ def proofread_words(words: Sequence[str], lang: str) -> list[str]:
     speller = _speller(lang)
     if speller is None:
         return list(words)
+    words = speller.with_own_letters(words)
     readings, fit, opens = {}, RATE_PRIORS, True
     for i, word in enumerate(words):
         if word.isalpha() and len(word) <= LONGEST_WORD:
@@ -54,7 +65,10 @@ def proofread_words(words: Sequence[str], lang: str) -> list[str]:
 class _Speller:
     def __init__(self, lang: str) -> None:
         import wordfreq
+        from wordfreq.preprocess import preprocess_text
 
+        self.as_listed = partial(preprocess_text, language=lang)
+        self.digraphs = DIGRAPHS.get(lang, {})
         self.frequencies = wordfreq.get_frequency_dict(lang, "best")
         self.unlisted = 1 - sum(self.frequencies.values())
         self.forms = load_inflector(lang).lemmas
@@ -66,11 +80,27 @@ class _Speller:
         self.spelling = _Spelling(common)
         self.read = lru_cache(maxsize=2**18)(self._read)
 
+    def with_own_letters(self, words: Sequence[str]) -> Sequence[str]:
+        """Return "på" for "paa", if the text as a whole seems to be typed without such letters."""
+        text = " ".join(words).lower()
+        if any(letter in text for letter in self.digraphs.values()):
+            return words
+        odds, restored = FOREIGN_KEYBOARDS, list(words)
+        for i, word in enumerate(words):
+            typed = meant = word.lower()
+            for digraph, letter in self.digraphs.items():
+                meant = meant.replace(digraph, letter)
+            if meant != typed and word.isalpha() and len(word) <= LONGEST_WORD:
+                ratio = self._as_typed(self.as_listed(meant), False) / self._as_typed(typed, False)
+                odds *= 1 + ratio
+                restored[i] = _cased_like(meant, word) if ratio > 1 else word
+        return restored if odds > 1 else words
+
     def _read(self, word: str, is_name: bool) -> tuple[np.ndarray, list[str]]:
         """Return, for each of `RATES`, the log chance of seeing this word, and what was most likely meant."""
-        typed = word.casefold()
+        typed = self.as_listed(word)
         meant, priors, typos = [word], [self._as_typed(typed, is_name)], [0]
-        for other, distance in self._near(typed):
+        for other, distance in [] if typed in self.lists.negations else self._near(typed):
             added = (Counter(typed) - Counter(other)).total()
             prior = self.frequencies[other] * (LISTED_NAMES if is_name else 1)
             meant.append(other)
