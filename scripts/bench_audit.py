@@ -7,7 +7,7 @@ import json
 import random
 import tempfile
 import time
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +30,7 @@ CORRECTED = {
     "test": "conll2003_corrected/test.conllpp.txt",
 }
 NOISE = ["expert", "crowd_best", "distant"]
+PLANTED = 0.15  # the chance that a text's label is changed, where it can be
 
 Data = Annotated[Path, typer.Option(help="The folder of public datasets.")]
 app = typer.Typer(pretty_exceptions_enable=False)
@@ -106,6 +107,27 @@ def danish(encoders: list[str], data: Data = Path("assets"), out: Path = Path("o
             "audit", data / "dane/train.jsonl", "--lang", "da", "--encoder", encoder, "--out", folder
         )
         print(f"{encoder}: {cost}; {agreement(folder)}", flush=True)
+
+
+@app.command()
+def categories(data: Data = Path("assets"), out: Path = Path("output/bench")) -> None:
+    """Audit the sentiment training sets with planted errors. Their own errors count as false alarms."""
+    for corpus, noise in product(("twitter_sent", "europarl"), ("any other label", "neutral")):
+        docs = list(formats.read(data / corpus / "train.jsonl", BareLanguage("da")))
+        dice, planted = random.Random(0), np.zeros(len(docs), dtype=bool)
+        for i, doc in enumerate(docs):
+            others = [label for label in sorted(doc.cats) if not doc.cats[label]]
+            choices = [label for label in others if noise in (label, "any other label")]
+            if choices and dice.random() < PLANTED:
+                planted[i], wrong = True, dice.choice(choices)
+                doc.cats = {label: float(label == wrong) for label in doc.cats}
+        formats.write(docs, path := out / f"{corpus}-{noise}.spacy")
+        measure("audit", path, "--lang", "da", "--out", folder := path.with_suffix(""))
+        scores = [float(row["score"]) for _, row in formats.read_rows(folder / "sentences.csv")]
+        precision = average_precision_score(planted, scores)
+        print(
+            f"{corpus}, changed to {noise}: AP {precision:.2f}; at random, {planted.mean():.2f}", flush=True
+        )
 
 
 @app.command()

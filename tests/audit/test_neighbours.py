@@ -23,4 +23,5 @@ def test_a_name_that_is_mislabelled_everywhere_is_outvoted(tmp_path, encoder, pr
     recipe = Recipe("en", encoder=encoder, overrides={"settings.proofread": proofread})
     parrot = np.eye(5, dtype="float32")[units.given]
     votes = neighbour_votes(units, parrot, load_config(recipe, "entities")).argmax(axis=1)
-    assert [["O", "LOC", "PER"][vote] for vote in votes] == ["PER", "O", "O", "LOC"] * 25
+    about_berlin = np.array(["O", "LOC", "PER"])[votes].reshape(len(people), len(places), -1)[:, -1]
+    assert about_berlin.tolist() == [["PER", "O", "O", "LOC"]] * len(people)

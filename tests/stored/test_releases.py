@@ -1,6 +1,6 @@
 """What each release stored still opens. An archive here is never made again.
 
-It has a part of the sample, its audit with decisions in both forms, and two pipelines. These lack their
+It has a part of the sample, its audit with decisions in both forms, and three pipelines. These lack their
 encoder's files, which are put back from the hub.
 """
 
@@ -36,6 +36,12 @@ def test_pipelines_predict_as_they_did(expected):
     text = expected["text"]
     np.testing.assert_allclose(pipeline("entities")(text)._.tag_probs, expected["tag_probs"], atol=0.1)
     assert pipeline("categories")(text).cats == pytest.approx(expected["cats"], abs=0.1)
+
+
+def test_a_pipeline_with_a_policys_settings_reads_careless_text_as_it_did(expected):
+    careless = json.loads(Path("careless.json").read_bytes())
+    doc = pipeline("careless")(careless["text"])
+    np.testing.assert_allclose(doc._.tag_probs, careless["tag_probs"], atol=0.1)
 
 
 def test_an_audits_arrays_fit_its_data(expected):

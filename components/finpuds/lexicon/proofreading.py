@@ -67,7 +67,7 @@ class _Speller:
         import wordfreq
         from wordfreq.preprocess import preprocess_text
 
-        self.as_listed = partial(preprocess_text, language=lang)
+        self.as_listed = partial(preprocess_text, language=lang)  # type: ignore[arg-type]
         self.digraphs = DIGRAPHS.get(lang, {})
         self.frequencies = wordfreq.get_frequency_dict(lang, "best")
         self.unlisted = 1 - sum(self.frequencies.values())
