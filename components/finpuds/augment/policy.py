@@ -81,14 +81,15 @@ def policy_settings(name_or_path: str | Path) -> dict[str, bool]:
 
 
 def _read(path: Path, overrides: dict[str, Any]) -> Any:
-    config = Config().from_str(formats.read_text(path), interpolate=False)
+    text = formats.read_text(path)
+    config = Config().from_str(text, interpolate=False)
     if "@augmenters" not in config.get("augmenter", {}):
         raise FinpudsError('a policy needs an [augmenter] section with a line such as @augmenters = "..."')
     for key in overrides:
         section, _, name = key.partition(".")
         if section != "augmenter" and name not in config.get(section, {}):
             raise FinpudsError(f'there is no "{key}" to override')
-    return read_policy(path, overrides)["augmenter"]
+    return Config().from_str(text, overrides=overrides)["augmenter"]
 
 
 def _describe(error: ConfigValidationError) -> str:
