@@ -18,8 +18,9 @@ from sklearn.metrics import average_precision_score
 
 from finpuds import formats
 from finpuds.crossval.units import Units, read_units
-from finpuds.formats.languages import BareLanguage
-from finpuds.pipeline.tags import type_of
+from finpuds.formats import BareLanguage
+from finpuds.tasks import Entities
+from finpuds.tasks.tags import type_of
 from finpuds.training.config import Recipe, load_config
 
 ENCODER = "distilbert-base-cased"
@@ -37,7 +38,7 @@ app = typer.Typer(pretty_exceptions_enable=False)
 
 
 def read(*paths: Path) -> Units:
-    return read_units(paths, BareLanguage("en"), formats.Columns())
+    return read_units(paths, BareLanguage("en"), formats.ReadOptions())
 
 
 def report(name: str, folder: Path, given: Path, corrected: Path, payoff: bool = False) -> None:
@@ -153,12 +154,12 @@ def tuning(data: Data = Path("assets"), steps: int = 5) -> None:
     from spacy.training import Example
     from spacy.util import load_model_from_config, minibatch
 
-    from finpuds.training.docs import bare, pieces
+    from finpuds.tasks.docs import bare, pieces
 
     units = read(*(data / name for name in CONLL))
     sentences = [piece for doc in units.docs for piece in pieces(doc, 1)]
     sample = random.Random(0).sample(sentences, 16 * (steps + 1))
-    ours = load_config(Recipe("en", "transformer", ENCODER), "entities")
+    ours = load_config(Recipe("en", "transformer", ENCODER), Entities())
     stock = init_config(lang="en", pipeline=["ner"], gpu=True, silent=True)
     stock["components"]["transformer"]["model"]["name"] = ENCODER
     with tempfile.TemporaryDirectory() as scratch:

@@ -20,7 +20,7 @@ from thinc.api import Config
 
 from finpuds import api, formats
 from finpuds.experiment.results import Comparison, cells
-from finpuds.training.docs import pieces
+from finpuds.tasks.docs import pieces
 
 DANE_DEV = 564  # the last sentences of train.jsonl
 SMALL = 500

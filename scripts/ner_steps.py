@@ -6,14 +6,15 @@ import numpy as np
 import typer
 
 from finpuds import formats
-from finpuds.audit import arrays, neighbours
+from finpuds.audit.detect import neighbours
+from finpuds.audit.export import arrays
 from finpuds.cli import auditing, run
 from finpuds.crossval.folds import Folds, find_twins, make_folds
 from finpuds.crossval.training import out_of_sample
 from finpuds.crossval.units import Units, read_units
 from finpuds.encoders.cache import trimmed_afterwards
 from finpuds.errors import FinpudsError
-from finpuds.formats.languages import BareLanguage
+from finpuds.formats import BareLanguage
 from finpuds.runs.folder import finished_manifest, run_folder
 from finpuds.runs.jobs import Compute
 from finpuds.training.config import Recipe, load_config
@@ -34,7 +35,7 @@ def convert(data: Path, corpus: Path, lang: str, text_column: str = "", label_co
         )
     if not paths:
         raise FinpudsError(f"{data} has no data files")
-    columns = formats.Columns(text_column or None, label_column or None)
+    columns = formats.ReadOptions(text_column or None, label_column or None)
     with run_folder(corpus, "corpus") as folder, folder.publish(inputs=paths, lang=lang) as staging:
         for number, path in enumerate(paths):
             formats.write(
@@ -70,9 +71,7 @@ def train(
     fold = np.array([int(row["fold"]) for _, row in formats.read_rows(folds / "folds.csv")])
     if len(fold) != len(units):
         raise FinpudsError(f"{folds} was made for other data; run the whole workflow")
-    resolved = load_config(
-        Recipe(lang, config, encoder or None, seed=seed, audit=True), units.data.task, units.data.multilabel
-    )
+    resolved = load_config(Recipe(lang, config, encoder or None, seed=seed, audit=True), units.data.task)
     with (
         run_folder(out, "cross-validation", results=[*arrays.FILES, neighbours.FILE]) as folder,
         trimmed_afterwards(),
@@ -100,7 +99,7 @@ def _docbins(corpus: Path) -> list[Path]:
 
 
 def _units(corpus: Path, lang: str) -> Units:
-    return read_units(_docbins(corpus), BareLanguage(lang), formats.Columns())
+    return read_units(_docbins(corpus), BareLanguage(lang), formats.ReadOptions())
 
 
 if __name__ == "__main__":

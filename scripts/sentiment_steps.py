@@ -8,9 +8,9 @@ import typer
 from finpuds import formats
 from finpuds.augment.policy import read_policy
 from finpuds.cli import comparing, run
-from finpuds.formats.languages import BareLanguage
+from finpuds.formats import BareLanguage
 from finpuds.runs.folder import run_folder
-from finpuds.training.preparing import read_labelled, split_train_dev
+from finpuds.training.datasets import read_labelled, split_train_dev
 
 Switch = Annotated[bool, typer.Argument(help="true or false")]
 app = typer.Typer(pretty_exceptions_enable=False)
@@ -30,10 +30,16 @@ def split(
     """Write train, dev and test DocBins. If TRAIN and TEST are one file, a fifth of it is for testing."""
     paths = [train] if train.samefile(test) else [train, test]
     data = read_labelled(
-        paths, BareLanguage(lang), formats.Columns(text_column or None, label_column or None)
+        paths, BareLanguage(lang), formats.ReadOptions(text_column or None, label_column or None)
     )
-    rest, test_docs = split_train_dev(data.docs, seed, clean) if len(paths) == 1 else data.files.values()
-    parts = dict(zip(("train", "dev", "test"), (*split_train_dev(rest, seed, clean), test_docs), strict=True))
+    rest, test_docs = (
+        split_train_dev(data.task, data.docs, seed, clean) if len(paths) == 1 else data.files.values()
+    )
+    parts = dict(
+        zip(
+            ("train", "dev", "test"), (*split_train_dev(data.task, rest, seed, clean), test_docs), strict=True
+        )
+    )
     with (
         run_folder(corpus, "corpus") as folder,
         folder.publish(inputs=paths, lang=lang, seed=seed) as staging,

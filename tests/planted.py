@@ -5,9 +5,10 @@ import csv
 import numpy as np
 import spacy
 
+from finpuds.audit.decisions.fingerprint import fingerprint
 from finpuds.audit.findings import Findings, Issue, Kind, Mention, Sentence
-from finpuds.audit.fingerprint import fingerprint
-from finpuds.formats import line_of, read, sentence_bounds
+from finpuds.formats import line_of, read
+from finpuds.tasks.docs import sentence_bounds
 
 NLP = spacy.blank("xx")
 NEWS = [

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tests.planted import NEWS, NEWS_ISSUES, audit, conll, fill, read_csv, write_conll, write_csv
 
-from finpuds.audit.apply import Applied, apply_decisions
+from finpuds.audit.decisions.apply import Applied, apply_decisions
+from finpuds.audit.decisions.review_files import write_review_files
 from finpuds.audit.findings import Kind
-from finpuds.audit.rounds import write_review_files
 from finpuds.errors import FinpudsError
 
 # The rows of issues.csv for NEWS: what accepting each does to the file.

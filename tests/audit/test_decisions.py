@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 from tests.planted import NEWS, NEWS_ISSUES, audit, conll, fill, read_csv, write_conll, write_csv
 
-from finpuds.audit.apply import apply_decisions
+from finpuds.audit.decisions.apply import apply_decisions
+from finpuds.audit.decisions.review_files import earlier_decisions, read_decisions, write_review_files
 from finpuds.audit.findings import Kind
-from finpuds.audit.rounds import earlier_decisions, read_decisions, write_review_files
 from finpuds.errors import FinpudsError
 
 

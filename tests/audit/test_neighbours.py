@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from finpuds import formats
-from finpuds.audit.neighbours import neighbour_votes
+from finpuds.audit.detect.neighbours import neighbour_votes
 from finpuds.crossval.units import read_units
-from finpuds.formats.languages import BareLanguage
+from finpuds.formats import BareLanguage
+from finpuds.tasks import Entities
 from finpuds.training.config import Recipe, load_config
 
 
@@ -19,9 +20,9 @@ def test_a_name_that_is_mislabelled_everywhere_is_outvoted(tmp_path, encoder, pr
             for where, label in places.items()
         )
     )
-    units = read_units([data], BareLanguage("en"), formats.Columns())
+    units = read_units([data], BareLanguage("en"), formats.ReadOptions())
     recipe = Recipe("en", encoder=encoder, overrides={"settings.proofread": proofread})
     parrot = np.eye(5, dtype="float32")[units.given]
-    votes = neighbour_votes(units, parrot, load_config(recipe, "entities")).argmax(axis=1)
+    votes = neighbour_votes(units, parrot, load_config(recipe, Entities())).argmax(axis=1)
     about_berlin = np.array(["O", "LOC", "PER"])[votes].reshape(len(people), len(places), -1)[:, -1]
     assert about_berlin.tolist() == [["PER", "O", "O", "LOC"]] * len(people)

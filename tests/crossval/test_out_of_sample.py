@@ -8,13 +8,14 @@ from finpuds.crossval.folds import make_folds
 from finpuds.crossval.training import out_of_sample
 from finpuds.crossval.units import read_units
 from finpuds.errors import FinpudsError
-from finpuds.formats.languages import blank
+from finpuds.formats import blank
 from finpuds.runs.jobs import Compute
+from finpuds.tasks import Entities
 from finpuds.training.config import Recipe, load_config
 
 
 def units_of(path):
-    return read_units([path], blank("da"), formats.Columns())
+    return read_units([path], blank("da"), formats.ReadOptions())
 
 
 def probabilities(units, folds, work, encoder, config="frozen", steps=20):
@@ -132,5 +133,5 @@ def test_what_cannot_be_audited_is_explained(tmp_path, content, message):
     ],
 )
 def test_an_audit_has_epochs_of_its_own_unless_they_are_set(audit, overrides, epochs):
-    config = load_config(Recipe("da", overrides=overrides, audit=audit), "entities")
+    config = load_config(Recipe("da", overrides=overrides, audit=audit), Entities())
     assert config.interpolate()["training"]["max_steps"]["epochs"] == epochs

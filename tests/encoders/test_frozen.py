@@ -17,9 +17,9 @@ from finpuds.encoders.convert import convert
 from finpuds.encoders.frozen import FrozenEncoder, Settings
 from finpuds.encoders.hub import find_pretrained
 from finpuds.encoders.pooling import pooling_matrix
-from finpuds.encoders.windows import window_bounds
 from finpuds.errors import FinpudsError
 from finpuds.runs.jobs import Compute
+from finpuds.tasks.docs import window_bounds
 
 WORDS = Settings(bands=((0, 0.5), (0.5, 1)), int8=True, title_case=True, pooling="mean", window=16)
 

@@ -4,14 +4,14 @@ import spacy
 from finpuds.errors import FinpudsError
 from finpuds.experiment.data import Data, Files
 from finpuds.experiment.stress import stressed, stresses, trains_on
-from finpuds.formats import Columns, read
+from finpuds.formats import ReadOptions, read
 from finpuds.training.config import Recipe
 
 NLP = spacy.blank("da")
 
 
 def load(*paths, clean=False, **others):
-    return Data(Files(*paths, **others), NLP, Columns(), Recipe("da", clean=clean))
+    return Data(Files(*paths, **others), NLP, ReadOptions(), Recipe("da", clean=clean))
 
 
 def texts(docs):

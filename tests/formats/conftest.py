@@ -1,7 +1,7 @@
 import pytest
 import spacy
 
-from finpuds.formats import Columns, read
+from finpuds.formats import ReadOptions, read
 
 
 @pytest.fixture(scope="session")
@@ -24,7 +24,7 @@ def saved(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def load(saved, danish):
-    return lambda name, content, **columns: read(saved(name, content), danish, Columns(**columns))
+    return lambda name, content, **columns: read(saved(name, content), danish, ReadOptions(**columns))
 
 
 @pytest.fixture(scope="session")

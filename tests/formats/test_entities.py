@@ -4,7 +4,8 @@ import pytest
 import spacy
 
 from finpuds.errors import FinpudsError
-from finpuds.formats import InvalidTags, invalid_tags, line_of, read, sentence_bounds, source, write
+from finpuds.formats import InvalidTags, invalid_tags, line_of, read, source, write
+from finpuds.tasks.docs import sentence_bounds
 
 WORDS = ["Ib", "Ås", "Bo", "i", "Køge"]
 EXPECTED = [("Ib Ås Bo i Køge", [("Ib Ås", "PER"), ("Bo", "PER"), ("Køge", "LOC")])]

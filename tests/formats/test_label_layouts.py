@@ -7,9 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from finpuds.errors import FinpudsError
-from finpuds.formats import Columns, Correction, read, relabel, write, write_rows
+from finpuds.formats import Correction, ReadOptions, read, relabel, write, write_rows
 
-PER_CATEGORY = Columns(label="Sport, mad")
+PER_CATEGORY = ReadOptions(label_column="Sport, mad")
 EXPECTED = [("a", ["Sport"]), ("b", ["Sport", "mad"]), ("c", [])]
 
 

@@ -11,7 +11,8 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Corpus
 
 from finpuds.errors import FinpudsError
-from finpuds.formats import Correction, read, relabel, sentence_bounds, source, write
+from finpuds.formats import Correction, read, relabel, source, write
+from finpuds.tasks.docs import sentence_bounds
 
 TABLES = ["csv", "tsv", "xlsx", "jsonl", "json", "parquet", "spacy"]
 ALL = [*TABLES, "conll", "conllu"]

@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from finpuds.pipeline.cleaning import clean_tweet
 from finpuds.pipeline.entity_tagger import DEFAULT_MODEL
-from finpuds.pipeline.tags import best_tags, set_tags, spans_in, tags_of
+from finpuds.tasks.tags import best_tags, set_tags, spans_in, tags_of
 
 
 def is_valid(tags):

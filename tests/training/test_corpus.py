@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from finpuds.augment import load_policy
-from finpuds.training.budget import count_steps, read_labels
+from finpuds.checks.duplicates import text_key
+from finpuds.tasks import Categories, Entities
 from finpuds.training.corpus import create_corpus
-from finpuds.training.scores import category_scores, entity_scores
-from finpuds.training.splits import assign_folds, dev_split, text_key
+from finpuds.training.schedules import count_steps, read_labels
+from finpuds.training.splits import assign_folds, dev_split
 
 
 def epochs(path, count, **settings):
@@ -86,7 +87,7 @@ def test_case_spacing_and_composition_do_not_tell_texts_apart():
 
 
 def test_entity_and_token_scores_go_by_their_own_names():
-    scores = entity_scores(np.array([1, 2, 0, 3, 0, -1]), np.array([1, 0, 0, 3, 0, 1]), ["LOC", "PER"])
+    scores = Entities(("LOC", "PER")).scores(np.array([1, 2, 0, 3, 0, -1]), np.array([1, 0, 0, 3, 0, 1]))
     assert scores["entity_f1"] == 0.5
     assert (scores["token_precision"], scores["token_recall"]) == (1, pytest.approx(2 / 3))
     assert (scores["token_f1"], scores["token_accuracy"]) == (0.8, 0.8)
@@ -97,6 +98,6 @@ def test_category_scores_agree_with_scikit_learn():
     from sklearn.metrics import f1_score
 
     given, predicted = np.random.default_rng(0).integers(3, size=(2, 50))
-    scores = category_scores(*np.eye(4, dtype=bool)[[given, predicted]], list("abcd"))
+    scores = Categories(tuple("abcd")).scores(*np.eye(4)[[given, predicted]])
     assert scores["macro_f1"] == pytest.approx(f1_score(given, predicted, average="macro"))
     assert scores["accuracy"] == (given == predicted).mean()

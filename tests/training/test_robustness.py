@@ -10,6 +10,7 @@ from spacy.training.initialize import init_nlp
 from finpuds import api
 from finpuds.encoders.windows import with_capitals
 from finpuds.errors import FinpudsError
+from finpuds.tasks import Categories, Entities
 from finpuds.training.config import Recipe, load_config
 
 QUICK = {"settings.epochs": 1, "settings.min_steps": 150}
@@ -46,7 +47,7 @@ def test_a_saved_tagger_finds_its_entities_in_lower_case_and_beside_typos(encode
 
 
 def test_only_texts_with_no_capitals_reach_the_second_head(sample, encoder):
-    config = load_config(Recipe("da", encoder=encoder, overrides={"settings.uncased_head": True}), "entities")
+    config = load_config(Recipe("da", encoder=encoder, overrides={"settings.uncased_head": True}), Entities())
     config["paths"].update(train=str(sample / "ner_test.conll"), dev=str(sample / "ner_test.conll"))
     nlp = init_nlp(config)
     output = nlp.get_pipe("ner").model.layers[-1].layers[0]
@@ -64,9 +65,9 @@ def test_capitals_go_to_the_first_word_and_to_names():
 
 def test_a_policys_settings_yield_to_the_users_and_skip_a_config_without_them():
     recipe = Recipe("da", policy="ner", overrides={"settings.proofread": False})
-    settings = load_config(recipe, "entities")["settings"]
+    settings = load_config(recipe, Entities())["settings"]
     assert (settings["proofread"], settings["uncased_head"]) == (False, True)
-    assert "proofread" not in load_config(Recipe("da", "cnn", policy="ner"), "entities")["settings"]
+    assert "proofread" not in load_config(Recipe("da", "cnn", policy="ner"), Entities())["settings"]
 
 
 @pytest.mark.parametrize("line", ["epochs = 99", 'proofread = "yes"'])
@@ -74,4 +75,4 @@ def test_a_policy_cannot_set_anything_else(tmp_path, line):
     text = f'[settings]\n{line}\n[augmenter]\n@augmenters = "finpuds.keyboard.v1"\n'
     (policy := tmp_path / "mine.cfg").write_text(text)
     with pytest.raises(FinpudsError, match=r"mine\.cfg.*may set proofread and uncased_head"):
-        load_config(Recipe("da", policy=policy), "categories")
+        load_config(Recipe("da", policy=policy), Categories())

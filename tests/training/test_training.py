@@ -12,6 +12,7 @@ from spacy.training.initialize import init_nlp
 from finpuds import api, formats
 from finpuds.errors import FinpudsError
 from finpuds.runs.locations import find_config
+from finpuds.tasks import TASKS
 from finpuds.training.config import Recipe, load_config
 
 
@@ -99,7 +100,7 @@ def test_each_config_works_with_plain_spacy_train(sample, encoder, tmp_path, tas
     ("task", "file"), [("entities", "ner_test.conll"), ("categories", "sentiment_test.csv")]
 )
 def test_a_fine_tuned_model_starts_with_an_output_layer_that_is_not_zero(sample, encoder, task, file):
-    config = load_config(Recipe("da", "transformer", encoder), task)
+    config = load_config(Recipe("da", "transformer", encoder), TASKS[task]())
     config["paths"].update(train=str(sample / file), dev=str(sample / file))
     ((_, pipe),) = init_nlp(config).pipeline
     assert pipe.model.get_ref("output_layer").get_param("W").std() == pytest.approx(0.02, rel=0.2)

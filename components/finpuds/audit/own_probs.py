@@ -8,11 +8,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from finpuds import formats
-from finpuds.audit import neighbours
-from finpuds.audit.arrays import load_arrays, probs_file
+from finpuds.audit.detect import neighbours
+from finpuds.audit.export.arrays import load_arrays, probs_file
 from finpuds.crossval.units import Units
 from finpuds.errors import input_error
-from finpuds.pipeline.tags import merge_tags, tag_names, type_of
+from finpuds.tasks.tags import merge_tags, tag_names, type_of
 
 
 def read_probabilities(path: Path, units: Units, classes: Sequence[str] | None) -> np.ndarray:
@@ -25,7 +25,7 @@ def read_probabilities(path: Path, units: Units, classes: Sequence[str] | None) 
             classes = [str(name) for name in json.loads(named.read_bytes())]
         except (ValueError, TypeError):
             raise input_error(named, None, "this must be a JSON list of the classes' names") from None
-    labels = units.data.labels
+    labels = units.data.task.labels
     orders = [["O", *labels], tag_names(labels)] if units.has_entities else [list(labels)]
     names = list(classes or next((order for order in orders if len(order) == probs.shape[1]), orders[0]))
     keys = [formats.label_key(name) for name in names]
@@ -47,7 +47,7 @@ def read_neighbours(path: Path, units: Units) -> np.ndarray | None:
     if not (path / neighbours.FILE).is_file():
         return None
     votes = np.asarray(load_arrays(path / neighbours.FILE))
-    if votes.shape != (len(units.given), 1 + len(units.data.labels)):
+    if votes.shape != (len(units.given), 1 + len(units.data.task.labels)):
         raise input_error(path / neighbours.FILE, None, "this was made for other data")
     return votes
 
@@ -60,7 +60,7 @@ def _rows(path: Path, stored: list[np.ndarray] | np.ndarray, units: Units) -> np
             if units.has_entities
             else "an .npy file with a row per text"
         )
-        raise input_error(path, None, f"for {units.data.task}, give {form}")
+        raise input_error(path, None, f"for {units.data.task.name}, give {form}")
     arrays = stored if isinstance(stored, list) else list(np.atleast_1d(stored)[:, None])
     if len(arrays) != len(units):
         raise input_error(
@@ -72,7 +72,7 @@ def _rows(path: Path, stored: list[np.ndarray] | np.ndarray, units: Units) -> np
             problem = f"has the shape {array.shape}, and must be numbers of the shape {shape}"
         elif not ((array >= 0) & (array <= 1 + 1e-3)).all():
             problem = "has values that are not from 0 to 1; give probabilities, not logits"
-        elif not units.data.multilabel and np.abs(array.sum(axis=1) - 1).max() > 0.02:
+        elif not units.data.task.multilabel and np.abs(array.sum(axis=1) - 1).max() > 0.02:
             problem = "has a row that does not add up to 1"
         else:
             continue

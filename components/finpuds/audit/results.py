@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from finpuds import formats
-from finpuds.audit.entity_issues import rank_entities
+from finpuds.audit.decisions.fingerprint import fingerprint
+from finpuds.audit.detect.entity_issues import rank_entities
+from finpuds.audit.detect.text_issues import rank_texts
 from finpuds.audit.findings import Findings
-from finpuds.audit.fingerprint import fingerprint
 from finpuds.audit.sentences import describe, file_names
-from finpuds.audit.text_issues import rank_texts
 from finpuds.crossval.units import Units
-from finpuds.pipeline.tags import best_tags, merge_tags
-from finpuds.training.scores import Scores, category_scores, entity_scores
+from finpuds.tasks import Scores
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,8 @@ def find_issues(units: Units, probs: np.ndarray, neighbours: np.ndarray | None =
     ]
     findings = Findings(
         task="entities" if units.has_entities else "categories",
-        multilabel=data.multilabel,
-        labels=data.labels,
+        multilabel=data.task.multilabel,
+        labels=data.task.labels,
         sentences=sentences,
         issues=issues,
         error_rate=ranking.error_rate,
@@ -69,9 +68,7 @@ def find_issues(units: Units, probs: np.ndarray, neighbours: np.ndarray | None =
 
 
 def _agreement(units: Units, probs: np.ndarray) -> Scores:
-    labels = units.data.labels
-    if units.has_entities:
-        tags = np.concatenate([best_tags(own) for own in units.per_unit(probs)])
-        return entity_scores(units.given, tags, labels, merge_tags(probs).argmax(axis=1))
-    chosen = probs >= 0.5 if units.data.multilabel else np.eye(len(labels), dtype=bool)[probs.argmax(axis=1)]
-    return category_scores(units.given, chosen, labels)
+    task = units.data.task
+    return task.scores(
+        units.given, np.concatenate([task.decode(own) for own in units.per_unit(probs)]), probs
+    )

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from finpuds import formats
 from finpuds.audit.findings import Mention, Sentence
 from finpuds.crossval.units import Units
-from finpuds.pipeline.tags import spans_in
+from finpuds.tasks.tags import spans_in
 
 
 def mentions_in(tags: np.ndarray, labels: Sequence[str]) -> tuple[Mention, ...]:
@@ -30,7 +30,7 @@ def file_names(files: dict[Path, list[Doc]]) -> dict[Path, str]:
 
 
 def describe(units: Units) -> list[Sentence]:
-    names, labels = file_names(units.data.files), units.data.labels
+    names, labels = file_names(units.data.files), units.data.task.labels
     places = {
         id(doc): (names[path], i) for path, docs in units.data.files.items() for i, doc in enumerate(docs)
     }

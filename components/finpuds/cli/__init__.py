@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from finpuds.cli import auditing, comparing, data, models
+from finpuds.cli import auditing, augmenting, comparing, converting, models, reviewing
 from finpuds.cli.display import show_progress
 from finpuds.errors import FinpudsError
 from finpuds.runs.process import collect_seldom, do_without_torch
@@ -20,13 +20,13 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    data.convert,
-    data.augment,
+    converting.convert,
+    augmenting.augment,
     models.train,
     models.evaluate,
     models.predict,
     auditing.audit,
-    auditing.apply,
+    reviewing.apply,
     comparing.compare,
 ):
     app.command()(command)

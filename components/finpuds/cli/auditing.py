@@ -1,7 +1,7 @@
-"""The commands that find label errors and correct them."""
+"""The command that finds label errors."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,6 +11,7 @@ from finpuds.cli.display import print_scores, print_table
 SHOWN = 5
 
 
+@o.reads_data
 def audit(
     sources: Annotated[list[Path], Argument(metavar="IN...", help="One or more labelled files.")],
     lang: o.Lang,
@@ -35,12 +36,11 @@ def audit(
         list[Path] | None, Option(metavar="F", help="Earlier decisions to keep, besides those in DIR.")
     ] = None,
     overrides: o.Overrides = None,
-    text_column: o.TextColumn = None,
-    label_column: o.LabelColumn = None,
     gpu_id: o.GpuId = -1,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
     code: o.Code = None,
+    **reading: Any,
 ) -> None:
     """Rank suspected label errors, and write a page for reviewing them."""
     arguments = o.for_api(locals())
@@ -62,25 +62,3 @@ def audit(
     if rows:
         print_table(["where", "words", "why"], rows)
     print(f"Open {out / 'report.html'} to review them.")
-
-
-def apply(
-    source: o.Source,
-    decisions: Annotated[
-        Path, Argument(metavar="DECISIONS", help="The review page's export, or issues.csv with decisions.")
-    ],
-    out: Annotated[Path, Argument(metavar="OUT", help="The corrected file, in IN's format.")],
-    text_column: o.TextColumn = None,
-    label_column: o.LabelColumn = None,
-    overwrite: o.Overwrite = False,
-) -> None:
-    """Write IN with the accepted corrections, and nothing else changed."""
-    arguments = o.for_api(locals())
-    from finpuds import api
-
-    applied = api.apply(**arguments)
-    print(f"Wrote {out} with {applied.changed:,} corrections; {applied.rejected:,} were rejected.")
-    if applied.already_changed:
-        print(f"{applied.already_changed:,} more were in {source} already.")
-    if applied.other_files:
-        print(f"{applied.other_files:,} accepted corrections are for the audit's other files.")

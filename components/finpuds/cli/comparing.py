@@ -1,7 +1,7 @@
 """The command that says whether a change to the training data helped."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -32,6 +32,7 @@ Search = Annotated[float | None, Option(metavar="MINUTES", help="Search this lon
 Save = Annotated[bool, Option("--save", help="Write the variant that is best on dev to DIR/model-best.")]
 
 
+@o.reads_data
 def compare(
     source: o.Source,
     test: Annotated[Path, Option(metavar="F", help="The test data, which plays no part in any choice.")],
@@ -53,12 +54,11 @@ def compare(
     seed: o.Seed = 0,
     clean: o.Clean = False,
     overrides: o.Overrides = None,
-    text_column: o.TextColumn = None,
-    label_column: o.LabelColumn = None,
     gpu_id: o.GpuId = -1,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
     code: o.Code = None,
+    **reading: Any,
 ) -> None:
     """Train a baseline and its variants with paired seeds, and say what helps."""
     arguments = o.for_api(locals())

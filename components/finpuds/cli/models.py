@@ -1,7 +1,7 @@
 """The commands that train and run a pipeline."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -9,6 +9,7 @@ from finpuds.cli import options as o
 from finpuds.cli.display import print_scores
 
 
+@o.reads_data
 def train(
     source: o.Source,
     lang: o.Lang,
@@ -20,11 +21,10 @@ def train(
     seed: o.Seed = 0,
     clean: o.Clean = False,
     overrides: o.Overrides = None,
-    text_column: o.TextColumn = None,
-    label_column: o.LabelColumn = None,
     gpu_id: o.GpuId = -1,
     workers: o.Workers = None,
     code: o.Code = None,
+    **reading: Any,
 ) -> None:
     """Train a text classifier or an entity recogniser."""
     arguments = o.for_api(locals())
@@ -36,17 +36,17 @@ def train(
     print(f"Saved the pipeline to {out / 'model-best'}")
 
 
+@o.reads_data
 def evaluate(
     model: o.Model,
     source: o.Source,
     json_path: Annotated[
         Path | None, Option("--json", metavar="F", help="Also write the scores here.")
     ] = None,
-    text_column: o.TextColumn = None,
-    label_column: o.LabelColumn = None,
     overwrite: o.Overwrite = False,
     gpu_id: o.GpuId = -1,
     code: o.Code = None,
+    **reading: Any,
 ) -> None:
     """Score a pipeline on labelled data, class by class."""
     arguments = o.for_api(locals())
@@ -55,15 +55,15 @@ def evaluate(
     print_scores(api.evaluate(**arguments))
 
 
+@o.reads_data
 def predict(
     model: o.Model,
     source: o.Source,
     out: o.OutFile,
-    text_column: o.TextColumn = None,
-    label_column: o.LabelColumn = None,
     overwrite: o.Overwrite = False,
     gpu_id: o.GpuId = -1,
     code: o.Code = None,
+    **reading: Any,
 ) -> None:
     """Write each text's prediction and probabilities, beside any given label."""
     arguments = o.for_api(locals())

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from finpuds import formats
+from finpuds.checks.duplicates import text_key
 from finpuds.crossval.units import Units
 from finpuds.errors import FinpudsError, input_error
-from finpuds.training.splits import assign_folds, text_key
+from finpuds.training.splits import assign_folds
 
 DOCUMENT = "document"
 

@@ -14,14 +14,18 @@ from finpuds import formats
 from finpuds.crossval.folds import Folds
 from finpuds.crossval.units import Units
 from finpuds.errors import FinpudsError
-from finpuds.formats.docbin import read_docbin
-from finpuds.pipeline.tags import MISSING, set_tags, tag_names
+from finpuds.formats import read_docbin
 from finpuds.runs.hashing import file_hash, fingerprint
 from finpuds.runs.jobs import Compute, run_jobs
 from finpuds.runs.results import load_result, save_result
-from finpuds.training.docs import bare, model_input, pieces
-from finpuds.training.fitting import blank_pipeline, config_fingerprint, encode_ahead, fit, sharing
-from finpuds.training.predicting import BATCH, predicting_pipe
+from finpuds.tasks import Task
+from finpuds.tasks.docs import bare, pieces
+from finpuds.tasks.protocol import BATCH
+from finpuds.tasks.tags import MISSING
+from finpuds.training.encoding import blank_pipeline, encode_ahead
+from finpuds.training.fingerprints import config_fingerprint
+from finpuds.training.loop import fit, sharing
+from finpuds.training.predicting import predicting_pipe
 
 SUFFIX = ".fold.npz"
 
@@ -31,8 +35,7 @@ class FoldJob:
     """All that a fold's model is given. `texts` has no labels, and `labels` none that are hidden."""
 
     config: Config
-    task: str
-    names: tuple[str, ...]
+    task: Task
     texts: Path
     labels: np.ndarray  # a row each, with MISSING throughout the hidden ones
     scored: np.ndarray  # whether each row is this fold's to score
@@ -51,8 +54,8 @@ def out_of_sample(units: Units, folds: Folds, config: Config, work: Path, comput
             'spaCy\'s "ner" gives no probabilities; use the factory "finpuds_ner" in the config'
         )
     texts = work / "texts.spacy"
-    formats.write(map(bare, units.docs), texts)
-    task, names = units.data.task, units.data.labels
+    formats.write_docbin(map(bare, units.docs), texts)
+    task, names = units.data.task, units.data.task.labels
     shared = [config_fingerprint(config), names, [file_hash(path) for path in (texts, *compute.code)]]
     jobs = []
     for fold in range(folds.count):
@@ -60,11 +63,11 @@ def out_of_sample(units: Units, folds: Folds, config: Config, work: Path, comput
         labels[np.repeat(folds.hidden(fold), units.lengths)] = MISSING
         scored = np.repeat(folds.fold == fold, units.lengths)
         name = fingerprint(shared, labels.tobytes().hex(), np.packbits(scored).tobytes().hex())
-        jobs.append(FoldJob(config, task, names, texts, labels, scored, compute, work / f"{name}{SUFFIX}"))
+        jobs.append(FoldJob(config, task, texts, labels, scored, compute, work / f"{name}{SUFFIX}"))
     if waiting := [job for job in jobs if not load_result(job.result)]:
-        encode_ahead(nlp, (model_input(nlp, doc, not units.has_entities) for doc in units.docs), compute)
+        encode_ahead(nlp, (task.model_input(nlp, doc) for doc in units.docs), compute)
         run_jobs(train_fold, waiting, "Training folds", compute, sharing(config), sum(map(len, units.docs)))
-    width = len(tag_names(names) if units.has_entities else names)
+    width = len(task.columns)
     probs = np.zeros((len(units.given), width), dtype="float32")
     for job in jobs:
         probs[job.scored] = load_result(job.result)["probs"]
@@ -83,10 +86,10 @@ def train_fold(job: FoldJob) -> None:
     for name, block in config["components"].items():
         if block.get("factory") in ("finpuds_ner", "textcat", "textcat_multilabel"):
             settings = config.setdefault("initialize", {}).setdefault("components", {}).setdefault(name, {})
-            settings["labels"] = list(job.names)
+            settings["labels"] = list(job.task.labels)
     with tempfile.TemporaryDirectory(prefix="finpuds-") as scratch:
         train = Path(scratch, "train.spacy")
-        formats.write(training_docs(job), train)
+        formats.write_docbin(training_docs(job), train)
         nlp = fit(config, train, None, replace(job.compute, scheduler=None), encoded=True)
     window = config.interpolate()["corpora"]["train"].get("window", 128)
     save_result(job.result, {"probs": np.concatenate(list(_held_out(nlp, job, window)))})
@@ -96,23 +99,22 @@ def training_docs(job: FoldJob) -> Iterator[Doc]:
     """Yield what the fold's model trains on. Hidden sentences stay as context, with their tags missing."""
     row = 0
     for doc in read_docbin(job.texts, Language().vocab):
-        size = len(doc) if job.task == "entities" else 1
+        size = job.task.rows(len(doc))
         labels, row = job.labels[row : row + size], row + size
         if (labels == MISSING).all():
             continue
-        if job.task == "entities":
-            set_tags(doc, labels, job.names)
-        else:
-            doc.cats = dict(zip(job.names, map(float, labels[0]), strict=True))
+        job.task.set_array(doc, labels)
         yield doc
 
 
 def _held_out(nlp: Language, job: FoldJob, window: int) -> Iterator[np.ndarray]:
     docs = read_docbin(job.texts, nlp.vocab)
-    if job.task == "categories":
-        inputs = (model_input(nlp, doc, True) for doc, scored in zip(docs, job.scored, strict=True) if scored)
+    if job.task.name == "categories":
+        inputs = (
+            job.task.model_input(nlp, doc) for doc, scored in zip(docs, job.scored, strict=True) if scored
+        )
         for doc in nlp.pipe(inputs, batch_size=BATCH):
-            yield np.array([[doc.cats[name] for name in job.names]], dtype="float32")
+            yield np.array([[doc.cats[name] for name in job.task.labels]], dtype="float32")
     else:
         for doc, scored in nlp.pipe(
             _scored_pieces(docs, job.scored, window), as_tuples=True, batch_size=BATCH

@@ -11,9 +11,9 @@ from spacy.tokens import Doc
 
 from finpuds import formats
 from finpuds.errors import FinpudsError
-from finpuds.formats.languages import BareLanguage
-from finpuds.pipeline.tags import tags_of
-from finpuds.training.preparing import Labelled, read_labelled
+from finpuds.formats import BareLanguage
+from finpuds.tasks.tags import tags_of
+from finpuds.training.datasets import Labelled, read_labelled
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Units:
 
     @property
     def has_entities(self) -> bool:
-        return self.data.task == "entities"
+        return self.data.task.name == "entities"
 
     @cached_property
     def docs(self) -> list[Doc]:
@@ -32,7 +32,7 @@ class Units:
         return [doc for doc in self.data.docs if (len(doc) if self.has_entities else doc.cats)]
 
     def bounds_in(self, doc: Doc) -> list[tuple[int, int]]:
-        return formats.sentence_bounds(doc) if self.has_entities else [(0, len(doc))]
+        return self.data.task.unit_bounds(doc)
 
     def __iter__(self) -> Iterator[tuple[Doc, int, int]]:
         return ((doc, start, end) for doc in self.docs for start, end in self.bounds_in(doc))
@@ -43,7 +43,7 @@ class Units:
     @cached_property
     def lengths(self) -> np.ndarray:
         """Rows per unit."""
-        return np.array([end - start if self.has_entities else 1 for _, start, end in self], dtype=int)
+        return np.array([self.data.task.rows(end - start) for _, start, end in self], dtype=int)
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -68,7 +68,7 @@ class Units:
     @cached_property
     def given(self) -> np.ndarray:
         """A tag number per word, or a `(texts, labels)` truth table."""
-        labels = self.data.labels
+        labels = self.data.task.labels
         if self.has_entities:
             return np.concatenate([tags_of(doc, labels) for doc in self.docs])
         return np.array([[doc.cats[label] >= 0.5 for label in labels] for doc in self.docs])
@@ -77,7 +77,7 @@ class Units:
         return np.split(rows, self.starts[1:])
 
 
-def read_units(paths: Sequence[Path], nlp: Language | BareLanguage, columns: formats.Columns) -> Units:
+def read_units(paths: Sequence[Path], nlp: Language | BareLanguage, columns: formats.ReadOptions) -> Units:
     data = read_labelled(paths, nlp, columns)
     for other, name in data.respelled.items():  # a correction must be spelt as its own file spells it
         raise FinpudsError(f'one file has the label "{name}" and another "{other}"; spell them alike')

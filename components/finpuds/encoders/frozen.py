@@ -16,10 +16,11 @@ from thinc.api import get_torch_default_device
 from finpuds.encoders.cache import FeatureCache, pack, unpack
 from finpuds.encoders.hub import Pretrained, find_pretrained
 from finpuds.encoders.pooling import Pooling, pooling_matrix
-from finpuds.encoders.windows import title_cased, window_bounds, with_capitals
+from finpuds.encoders.windows import title_cased, with_capitals
 from finpuds.lexicon import load_inflector, proofread_text, proofread_words
 from finpuds.runs.hashing import fingerprint, package_versions
 from finpuds.runs.jobs import Compute, run_jobs, torch_threads
+from finpuds.tasks.docs import window_bounds
 
 SHARD_WINDOWS = 32
 

@@ -1,22 +1,6 @@
-"""Windows of neighbouring sentences: the unit that is encoded, cached and trained on."""
+"""The case in which an encoder is shown a text's words."""
 
 from collections.abc import Callable, Container, Iterable
-
-from spacy.tokens import Doc
-
-from finpuds.formats import sentence_bounds
-
-
-def window_bounds(doc: Doc, size: int) -> list[tuple[int, int]]:
-    """Pack whole sentences into word ranges of at most `size`. A longer sentence is a window by itself."""
-    if len(doc) <= size:
-        return [(0, len(doc))] if len(doc) else []
-    windows: list[tuple[int, int]] = []
-    for start, end in sentence_bounds(doc):
-        if windows and end - windows[-1][0] <= size:
-            start = windows.pop()[0]
-        windows.append((start, end))
-    return windows
 
 
 def title_cased(words: Iterable[str]) -> list[str]:

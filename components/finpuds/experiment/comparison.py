@@ -29,7 +29,7 @@ from finpuds.experiment.trials import DEV, Counts, Trainer, Variant
 from finpuds.runs.jobs import Compute
 from finpuds.training.config import Recipe
 from finpuds.training.corpus import AS_IT_IS
-from finpuds.training.fitting import save
+from finpuds.training.loop import save
 from finpuds.training.model_folder import MODEL
 
 POLICY = "policy.cfg"
@@ -78,8 +78,8 @@ class Experiment:
         self.data, self.nlp, self.plan, self.lang = data, nlp, plan, recipe.lang
         self.trainer = Trainer(recipe, data, work, compute)
         self.seeds = list(range(recipe.seed, recipe.seed + plan.seeds))
-        self.measure: Measure = "entity_f1" if data.task == "entities" else "macro_f1"
-        self.stresses = stresses(data.task, plan.stress)
+        self.measure: Measure = "entity_f1" if data.task.name == "entities" else "macro_f1"
+        self.stresses = stresses(data.task.name, plan.stress)
         self.polarities = self._polarities()
         self.designs = {BASELINE: _Design(data.train)}
         self.variants: dict[str, Variant] = {}
@@ -88,7 +88,7 @@ class Experiment:
         if not (
             policies or data.extra or data.corrected or plan.search or (plan.negation and self.polarities)
         ):
-            policies = [default_policy(data.task != "entities", recipe.lang)]
+            policies = [default_policy(data.task.name != "entities", recipe.lang)]
         self.trainer.check_policies(policies)
         for policy in policies:
             self._add(Path(policy).stem, _Design(data.train, policy))
@@ -165,7 +165,7 @@ class Experiment:
     def _search(self, minutes: float) -> Search:
         from finpuds.experiment.search import knobs, search
 
-        space = knobs(self.data.task, self.lang, bool(self.polarities) and not self.plan.negation_file)
+        space = knobs(self.data.task.name, self.lang, bool(self.polarities) and not self.plan.negation_file)
         (baseline,) = self._sized([BASELINE], 1)
         # A seed of its own, so that the luck that made a trial the best does not also confirm it.
         found, levels, trials = search(
@@ -207,11 +207,11 @@ class Experiment:
     def _polarities(self) -> dict[str, str]:
         """Return the labels by their role, or nothing if there is no negation data for this task."""
         try:
-            if self.data.task == "entities" or self.data.multilabel:
+            if self.data.task.name == "entities" or self.data.task.multilabel:
                 raise FinpudsError("it is for texts that have one category each")
             if self.plan.negation_file is None:
                 negation_file(self.lang)
-            return infer_labels(self.data.labels)
+            return infer_labels(self.data.task.labels)
         except FinpudsError as error:
             if self.plan.negation or self.plan.negation_file:
                 logger.warning(f"Negation is skipped: {str(error).partition(';')[0]}.")
@@ -238,7 +238,7 @@ class Experiment:
         """The risk of a false verdict is shared out over the variants, and over `family` test sets."""
         own = counts[name][test]
         scores = seed_scores(own, measure)
-        outcome = Outcome(float(scores.mean()), scores.tolist(), class_scores(own, self.data.labels))
+        outcome = Outcome(float(scores.mean()), scores.tolist(), class_scores(own, self.data.task.labels))
         if name == BASELINE:
             return outcome
         risk = RISK / family / (len(counts) - 1)

@@ -10,10 +10,9 @@ from spacy.tokens import Doc
 from finpuds import formats
 from finpuds.errors import input_error
 from finpuds.runs.hashing import fingerprint
+from finpuds.tasks.docs import pieces
 from finpuds.training.config import Recipe
-from finpuds.training.docs import has_tags, pieces
-from finpuds.training.predicting import chosen_labels
-from finpuds.training.preparing import doc_key, read_labelled, split_train_dev
+from finpuds.training.datasets import doc_key, read_labelled, split_train_dev
 
 
 @dataclass(frozen=True)
@@ -32,14 +31,14 @@ class Files:
 class Data:
     """`left_out` counts, by file, the texts or sentences that are not used since the test set has them."""
 
-    def __init__(self, files: Files, nlp: Language, columns: formats.Columns, recipe: Recipe) -> None:
+    def __init__(self, files: Files, nlp: Language, columns: formats.ReadOptions, recipe: Recipe) -> None:
         read = read_labelled(files.paths, nlp, columns)
-        self.task, self.labels, self.multilabel = read.task, read.labels, read.multilabel
-        self.unit = "sentences" if self.task == "entities" else "texts"
+        self.task = read.task
+        self.unit = self.task.unit
         self._clean = recipe.clean
-        docs = {path: [d for d in own if d.cats or has_tags(d)] for path, own in read.files.items()}
+        docs = {path: [d for d in own if self.task.is_labelled(d)] for path, own in read.files.items()}
         self.test = docs.pop(files.test)
-        if not _labels_in(self.test) & _labels_in(docs[files.train]):
+        if not self._labels_in(self.test) & self._labels_in(docs[files.train]):
             raise input_error(
                 files.test, None, f"this has none of the labels of {files.train}; name them alike"
             )
@@ -50,7 +49,7 @@ class Data:
                 self.left_out[str(path)] = recurring
                 docs[path] = self._unscored(own, path)
         if files.dev is None:
-            docs[files.train], dev = split_train_dev(docs[files.train], recipe.seed, recipe.clean)
+            docs[files.train], dev = split_train_dev(self.task, docs[files.train], recipe.seed, recipe.clean)
         else:
             dev = docs[files.dev]
         self.dev = dev
@@ -78,6 +77,9 @@ class Data:
             raise input_error(path, None, f"all its {self.unit} are in the test or dev data; keep them apart")
         return kept
 
+    def _labels_in(self, docs: Iterable[Doc]) -> set[str]:
+        return {label for doc in docs for label in self.task.labels_in(doc)}
+
     def _keys(self, docs: Iterable[Doc]) -> Iterator[str]:
         return (doc_key(part, self._clean) for doc in docs for part in _parts(doc))
 
@@ -91,7 +93,3 @@ class Data:
 
 def _parts(doc: Doc) -> list[Doc]:
     return [doc] if doc.cats else list(pieces(doc, 1))
-
-
-def _labels_in(docs: Iterable[Doc]) -> set[str]:
-    return {label for doc in docs for label in chosen_labels(doc.cats, True) or (e.label_ for e in doc.ents)}

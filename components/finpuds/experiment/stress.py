@@ -11,7 +11,7 @@ from spacy.training import Example
 from finpuds.augment import Augmenter, casing, combinators, entities, spacing, spelling, typos
 from finpuds.augment.base import check_choice
 from finpuds.augment.policy import read_policy
-from finpuds.training.docs import bare
+from finpuds.tasks.docs import bare
 
 NEGATION = "negation"
 SEED = 1_000_003  # no policy's stream begins here

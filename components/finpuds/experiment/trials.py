@@ -1,6 +1,6 @@
 """One training of one variant with one seed, as a job whose counts are kept until its inputs change."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -15,27 +15,21 @@ from thinc.api import Config
 from finpuds import formats
 from finpuds.augment import load_policy
 from finpuds.augment.policy import read_policy
-from finpuds.encoders.windows import window_bounds
 from finpuds.errors import FinpudsError
 from finpuds.experiment.data import Data
-from finpuds.formats.docbin import read_docbin
+from finpuds.formats import read_docbin
 from finpuds.pipeline.encoder_blocks import frozen_encoders
-from finpuds.pipeline.tags import MISSING, spans_in, tags_of
 from finpuds.runs.hashing import file_hash, fingerprint
 from finpuds.runs.jobs import Compute, run_jobs
 from finpuds.runs.results import load_result, save_result
+from finpuds.tasks import Task
+from finpuds.tasks.docs import window_bounds
+from finpuds.tasks.entities import PIECE_WORDS
 from finpuds.training.config import Recipe, config_errors, load_config
-from finpuds.training.docs import model_input
-from finpuds.training.fitting import (
-    blank_pipeline,
-    config_fingerprint,
-    encode_ahead,
-    fit,
-    known_inputs,
-    sharing,
-)
-from finpuds.training.predicting import PIECE_WORDS, annotate, chosen_labels, is_multilabel, predicting_pipe
-from finpuds.training.preparing import SPLIT_WORDS
+from finpuds.training.datasets import SPLIT_WORDS
+from finpuds.training.encoding import blank_pipeline, encode_ahead, known_inputs
+from finpuds.training.fingerprints import config_fingerprint
+from finpuds.training.loop import fit, sharing
 
 DEV = "dev"
 VARIABLE = "vars."
@@ -43,8 +37,6 @@ POOLED = 3  # about how many versions of each text a trial holds
 FEWEST_UNITS = 30  # with fewer documents than this, an interval is built on parts of them
 
 Counts = dict[str, np.ndarray]  # by the name of what was scored; see `statistics` for the shape
-Pairs = Iterable[tuple[Doc, Doc]]  # a given Doc, and the pipeline's reading of it
-Found = Set[tuple[int, ...]]  # categories or entities, each ending with the number of its label
 
 
 @dataclass(frozen=True)
@@ -58,8 +50,7 @@ class Variant:
 @dataclass(frozen=True)
 class Trial:
     config: Config
-    task: str
-    labels: tuple[str, ...]
+    task: Task
     train: Path
     scored: Mapping[str, Path]  # the dev data among them
     compute: Compute
@@ -93,7 +84,7 @@ class Trainer:
 
     def store(self, docs: Iterable[Doc]) -> Path:
         """Write Docs to a file that is named by its content."""
-        formats.write(docs, new := self.work / "new.spacy")
+        formats.write_docbin(docs, new := self.work / "new.spacy")
         return new.replace(self.work / f"{file_hash(new)[:32]}.spacy")
 
     def tidy(self) -> None:
@@ -102,7 +93,7 @@ class Trainer:
 
     def steps(self, train: Path) -> int:
         """Return the updates that the config would give this data, also if it counts in epochs."""
-        nlp = self._blank(load_config(self._recipe, self.data.task, self.data.multilabel), train)
+        nlp = self._blank(load_config(self._recipe, self.data.task), train)
         with config_errors("the config"):
             config = nlp.config.interpolate()
             training = config["training"]
@@ -115,7 +106,7 @@ class Trainer:
 
     def config(self, variant: Variant, seed: int) -> Config:
         recipe = replace(self._recipe, policy=variant.policy, seed=seed)
-        config = load_config(recipe, self.data.task, self.data.multilabel)
+        config = load_config(recipe, self.data.task)
         training = config["training"]
         training.update(seed=seed, max_steps=variant.steps, max_epochs=min(training.get("max_epochs", 0), 0))
         if variant.policy and (own := self._variables_of(variant.policy)):
@@ -149,11 +140,11 @@ class Trainer:
             variant.policy and read_policy(variant.policy).to_str(),
             {name: path.name for name, path in scored.items()},
             variant.train.name,
-            self.data.labels,
+            self.data.task.labels,
             [file_hash(path) for path in self.compute.code],
         )
         result = self.work / f"{name}.trial.npz"
-        return Trial(config, self.data.task, self.data.labels, variant.train, scored, self.compute, result)
+        return Trial(config, self.data.task, variant.train, scored, self.compute, result)
 
     def _variables_of(self, policy: str) -> dict[str, object]:
         if not self._variables:
@@ -167,12 +158,11 @@ class Trainer:
 
     def _encode(self, trials: Sequence[Trial]) -> None:
         """Fill the feature cache, so that no two jobs encode the same text."""
-        categories = self.data.task == "categories"
         for trial in trials:
             nlp = self._blank(trial.config, trial.train)
             scored = (doc for path in trial.scored.values() for doc in read_docbin(path, nlp.vocab))
             with config_errors("the config"):
-                inputs = chain((model_input(nlp, doc, categories) for doc in scored), known_inputs(nlp))
+                inputs = chain((self.data.task.model_input(nlp, doc) for doc in scored), known_inputs(nlp))
                 encode_ahead(nlp, inputs, self.compute)
 
 
@@ -183,41 +173,21 @@ def run_trial(trial: Trial) -> None:
     for encoder in frozen_encoders(nlp):
         encoder.use_cache()
     counts = {
-        name: count(nlp, list(read_docbin(path, nlp.vocab)), trial.task, trial.labels)
+        name: count(nlp, list(read_docbin(path, nlp.vocab)), trial.task)
         for name, path in trial.scored.items()
     }
     save_result(trial.result, counts)
 
 
-def count(nlp: Language, docs: Sequence[Doc], task: str, labels: tuple[str, ...]) -> np.ndarray:
+def count(nlp: Language, docs: Sequence[Doc], task: Task) -> np.ndarray:
     """Return `(units, labels, 3)`: how many were right, predicted and given."""
-    pairs = annotate(nlp, docs, task)
-    if task == "entities":
-        units = _entities(pairs, labels, _unit_words(docs))
-    else:
-        units = _categories(pairs, labels, is_multilabel(predicting_pipe(nlp, task)[1]))
+    words = _unit_words(docs)
     rows = [
-        [
-            np.bincount([item[-1] for item in side], minlength=len(labels))
-            for side in (given & found, found, given)
-        ]
-        for given, found in units
+        task.counts(task.to_array(given), task.predictions(found))
+        for doc, reading in task.annotate(nlp, docs)
+        for given, found in zip(task.pieces(doc, words), task.pieces(reading, words), strict=True)
     ]
-    return np.array(rows, dtype="int16").transpose(0, 2, 1)
-
-
-def _categories(pairs: Pairs, labels: tuple[str, ...], several: bool) -> Iterator[tuple[Found, Found]]:
-    for doc, reading in pairs:
-        given, found = chosen_labels(doc.cats, True), chosen_labels(reading.cats, several)
-        yield {(labels.index(label),) for label in given}, {(labels.index(label),) for label in found}
-
-
-def _entities(pairs: Pairs, labels: tuple[str, ...], words: int) -> Iterator[tuple[Found, Found]]:
-    for doc, reading in pairs:
-        tags, predicted = tags_of(doc, labels), tags_of(reading, labels)
-        for start, end in window_bounds(doc, words):
-            given, found = tags[start:end], spans_in(predicted[start:end])
-            yield set(spans_in(given)), {span for span in found if MISSING not in given[span[0] : span[1]]}
+    return np.array(rows, dtype="int16")
 
 
 def _unit_words(docs: Sequence[Doc]) -> int:

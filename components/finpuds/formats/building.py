@@ -11,11 +11,11 @@ from spacy.attrs import ENT_IOB, ENT_TYPE, SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from finpuds.formats import tags
 from finpuds.formats.languages import BareLanguage
 from finpuds.formats.provenance import SOURCE, TOKENS
 from finpuds.formats.records import Record, Sentence, Span
 from finpuds.formats.survey import Survey
+from finpuds.tasks import schemes
 
 # spaCy's codes for a token's place in an entity, and for "does not start a sentence".
 MISSING, INSIDE, OUTSIDE, BEGIN = range(4)
@@ -122,10 +122,10 @@ def _from_tokens(record: Record, survey: Survey, nlp: Language | BareLanguage) -
     entities, invalid = [], []
     for first, sentence in zip(firsts, sentences, strict=True):
         given = sentence.all_tags()
-        found = tags.decode(given)
+        found = schemes.decode(given)
         entities += [(first + a, first + b, survey.spellings.name(kind)) for a, b, kind in found]
         invalid += [
-            [first + a, first + b, given[a:b]] for a, b, _ in tags.invalid(found, given, survey.scheme)
+            [first + a, first + b, given[a:b]] for a, b, _ in schemes.invalid(found, given, survey.scheme)
         ]
     if survey.task == "entities":
         given = [*chain.from_iterable(sentence.all_tags() for sentence in sentences)]

@@ -10,9 +10,9 @@ from typing import Any, Protocol
 
 from finpuds.errors import input_error
 from finpuds.formats import limits
-from finpuds.formats.records import Columns, Record, Row, Sentence
-from finpuds.formats.tags import MISSING, TAG_SHAPE, split_tag
+from finpuds.formats.records import ReadOptions, Record, Row, Sentence
 from finpuds.formats.text import BOM, content, raw_lines, write_like
+from finpuds.tasks.schemes import MISSING, TAG_SHAPE, split_tag
 
 DOCUMENT_START = re.compile(r"\s*(-+DOC_?START-*|DOCSTART|#\s*newdoc)(\s|$)", re.IGNORECASE)
 _COMMENTED_VALUE = re.compile(r"#\s*([\w.]+)\s*=(.*)")
@@ -68,7 +68,7 @@ def looks_tagged(lines: list[str]) -> bool:
 
 @dataclass(frozen=True)
 class Conll:
-    """Columns count from 0. A file of bare words has `tag == 0`."""
+    """ReadOptions count from 0. A file of bare words has `tag == 0`."""
 
     path: Path
     tabs: bool
@@ -79,7 +79,7 @@ class Conll:
     before_tag: frozenset[str]  # tag-like values, such as chunks, of the column before the tag
 
     @classmethod
-    def sniff(cls, path: Path, lines: list[str], columns: Columns) -> "Conll":
+    def sniff(cls, path: Path, lines: list[str], columns: ReadOptions) -> "Conll":
         lines = [line for line in lines if line[0] != "#"] or [x for x in lines if "\t" in x] or lines
         tabs = 2 * sum("\t" in line for line in lines) > len(lines)
         rows = [_fields(line, tabs) for line in lines]
@@ -94,8 +94,8 @@ class Conll:
         numbered = (
             tag > 1 and rows[0][0] in ("0", "1") and sum(r[0].isdigit() for r in rows) > 0.9 * len(rows)
         )
-        word = _column_number(columns.text, int(numbered), width, path)
-        tag = _column_number(columns.label, tag, width, path)
+        word = _column_number(columns.text_column, int(numbered), width, path)
+        tag = _column_number(columns.label_column, tag, width, path)
         if tag <= word and width > 1:
             raise input_error(path, None, "the column of tags must come after the column of words")
         before = frozenset(row[tag - 1] for row in rows if tag - 1 > word and len(row) == width)

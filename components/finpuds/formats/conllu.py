@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finpuds.errors import input_error
-from finpuds.formats.records import Columns, Sentence
-from finpuds.formats.tags import MISSING, TAG_SHAPE
+from finpuds.formats.records import ReadOptions, Sentence
 from finpuds.formats.text import content, raw_lines
+from finpuds.tasks.schemes import MISSING, TAG_SHAPE
 
 ENTITY_KEY = "name="
 NO_SPACE = "SpaceAfter=No"
@@ -49,8 +49,8 @@ class Conllu:
     writes_outside: bool  # if it never writes O, a word with no tag is outside, not missing
 
     @classmethod
-    def sniff(cls, path: Path, columns: Columns) -> "Conllu":
-        key = None if columns.label is None else f"{columns.label}="
+    def sniff(cls, path: Path, columns: ReadOptions) -> "Conllu":
+        key = None if columns.label_column is None else f"{columns.label_column}="
         for raw in raw_lines(path):
             fields = _fields(content(raw))
             for item in fields[-1].split("|") if len(fields) == _WIDTH and raw[0] != "#" else ():

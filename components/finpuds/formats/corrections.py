@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 from finpuds.errors import FinpudsError, input_error
-from finpuds.formats import tags
 from finpuds.formats.records import Correction, Record, Sentence, Span
 from finpuds.formats.survey import Survey
+from finpuds.tasks import schemes
 
 Range = tuple[int, int]
 
@@ -96,20 +96,20 @@ def corrected_tags(
 
 
 def _retagged(
-    sentence: Sentence, ranges: list[Range], new: list[Span], scheme: tags.Scheme
+    sentence: Sentence, ranges: list[Range], new: list[Span], scheme: schemes.Scheme
 ) -> list[str | None]:
     given = sentence.all_tags()
-    old = tags.decode(given)
+    old = schemes.decode(given)
     entities = _replaced(old, ranges, new)
     cleared = [*ranges, *(entity[:2] for entity in _overlapped(old, ranges))]
     touched = {i for start, end in cleared for i in range(start, end)}
-    valid = tags.encode(entities, ["O"] * len(given), scheme)
+    valid = schemes.encode(entities, ["O"] * len(given), scheme)
     result = [
-        valid[i] if i in touched and tags.split_tag(valid[i]) != tags.split_tag(tag) else tag
+        valid[i] if i in touched and schemes.split_tag(valid[i]) != schemes.split_tag(tag) else tag
         for i, tag in enumerate(given)
     ]
     # An entity just after a change may need another first tag to stay valid, or to stay apart from it.
-    was_invalid, read = set(tags.invalid(old, given, scheme)), set(tags.decode(result))
+    was_invalid, read = set(schemes.invalid(old, given, scheme)), set(schemes.decode(result))
     for entity in set(old) & set(entities):
         start = entity[0]
         if (
@@ -117,9 +117,9 @@ def _retagged(
             and start not in touched
             and (entity not in was_invalid or entity not in read)
         ):
-            prefix = tags.split_tag(valid[start])[0]
-            if prefix != tags.split_tag(given[start])[0]:
+            prefix = schemes.split_tag(valid[start])[0]
+            if prefix != schemes.split_tag(given[start])[0]:
                 result[start] = valid[start]
-    if [entity[:2] for entity in tags.decode(result)] != [entity[:2] for entity in entities]:
+    if [entity[:2] for entity in schemes.decode(result)] != [entity[:2] for entity in entities]:
         raise FinpudsError("tags without B- and I- cannot keep two neighbouring entities of one type apart")
     return result

@@ -10,7 +10,7 @@ from finpuds.formats.delimited import Delimited
 from finpuds.formats.labels import label_key
 from finpuds.formats.one_hot import JOINED, OneHot, listed_columns
 from finpuds.formats.plain import PlainFile
-from finpuds.formats.records import Columns
+from finpuds.formats.records import ReadOptions
 from finpuds.formats.rows import TableFile, expected_names
 from finpuds.formats.tables import TABLES, Table, suffix_among
 
@@ -26,7 +26,7 @@ def is_docbin(path: Path) -> bool:
     return path.suffix.lower() == DOCBIN
 
 
-def open_records(path: Path, columns: Columns) -> RecordFile:
+def open_records(path: Path, columns: ReadOptions) -> RecordFile:
     """Go by the extension, and by the content where people use one extension for several formats."""
     limits.check_file(path)
     suffix = path.suffix.lower()
@@ -49,10 +49,10 @@ def open_records(path: Path, columns: Columns) -> RecordFile:
     return PlainFile(path)
 
 
-def _table_file(table: Table, columns: Columns) -> TableFile:
-    names = listed_columns(columns.label)
+def _table_file(table: Table, columns: ReadOptions) -> TableFile:
+    names = listed_columns(columns.label_column)
     if len(names) > 1:
         first = next((row for _, _, row in table), {})
-        if label_key(columns.label) not in map(label_key, first):  # a name may have a comma in it
-            return TableFile(OneHot(table, names), replace(columns, label=JOINED))
+        if label_key(columns.label_column) not in map(label_key, first):  # a name may have a comma in it
+            return TableFile(OneHot(table, names), replace(columns, label_column=JOINED))
     return TableFile(table, columns)

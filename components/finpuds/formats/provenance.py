@@ -1,7 +1,6 @@
 """Where a Doc and its tokens came from."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -50,11 +49,3 @@ def line_of(doc: "Doc", token_index: int) -> int:
 def invalid_tags(doc: "Doc") -> list[InvalidTags]:
     """Return the invalid sequences; `doc.ents` has what conlleval would make of them."""
     return [InvalidTags(start, end, tuple(tags)) for start, end, tags in token_data(doc).get("invalid", ())]
-
-
-def sentence_bounds(doc: "Doc") -> list[tuple[int, int]]:
-    """Return the token range of each sentence: the whole Doc if it has no sentence starts."""
-    if not len(doc):
-        return []
-    starts = (doc.to_array("SENT_START")[1:] == 1).nonzero()[0] + 1
-    return list(pairwise([0, *starts.tolist(), len(doc)]))

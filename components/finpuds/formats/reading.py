@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from finpuds.errors import input_error
 from finpuds.formats.files import is_docbin, open_records
 from finpuds.formats.languages import BareLanguage
-from finpuds.formats.records import DEFAULT_COLUMNS, Columns, Task
+from finpuds.formats.records import DEFAULT_OPTIONS, ReadOptions, Task
 from finpuds.formats.rows import TableFile
 from finpuds.formats.survey import Survey
 
@@ -44,7 +44,7 @@ class Dataset:
 def read(
     path: str | PathLike[str],
     nlp: "Language | BareLanguage",
-    columns: Columns = DEFAULT_COLUMNS,
+    columns: ReadOptions = DEFAULT_OPTIONS,
     *,
     words_before: int | None = None,
 ) -> Dataset:

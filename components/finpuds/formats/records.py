@@ -1,5 +1,6 @@
 """What the readers make of a file before spaCy is involved, and what callers tell them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -10,14 +11,17 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Columns:
-    """The columns that hold the text (or tokens) and the labels; in CoNLL, their numbers from 1."""
+class ReadOptions:
+    """What a user can say of how to read a file. In CoNLL, columns go by their numbers from 1."""
 
-    text: str | None = None
-    label: str | None = None
+    text_column: str | None = None
+    label_column: str | None = None
+    format: str | None = None
+    tag_names: Sequence[str] | None = None
+    span_group: str | None = None
 
 
-DEFAULT_COLUMNS = Columns()
+DEFAULT_OPTIONS = ReadOptions()
 
 
 @dataclass(frozen=True)

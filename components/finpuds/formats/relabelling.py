@@ -8,7 +8,7 @@ from finpuds.errors import input_error
 from finpuds.formats.conll import TokenFile
 from finpuds.formats.corrections import blaming, corrected_tags
 from finpuds.formats.files import CONLL, is_docbin, open_records
-from finpuds.formats.records import DEFAULT_COLUMNS, Columns, Correction, Record
+from finpuds.formats.records import DEFAULT_OPTIONS, Correction, ReadOptions, Record
 from finpuds.formats.row_changes import RowChanges
 from finpuds.formats.rows import TableFile
 from finpuds.formats.survey import Survey
@@ -23,7 +23,7 @@ def relabel(
     path: str | PathLike[str],
     corrections: Iterable[Correction],
     out: str | PathLike[str],
-    columns: Columns = DEFAULT_COLUMNS,
+    columns: ReadOptions = DEFAULT_OPTIONS,
 ) -> None:
     """Write `path` to `out` in its own format, where only the corrected labels differ."""
     path, out = Path(path), Path(out)
@@ -78,7 +78,7 @@ def _new_tags(chosen: Iterable[tuple[Record, list[Correction]]], survey: Survey)
             )
 
 
-def _relabel_docbin(path: Path, by_document: ByDocument, out: Path, columns: Columns) -> None:
+def _relabel_docbin(path: Path, by_document: ByDocument, out: Path, columns: ReadOptions) -> None:
     from spacy.vocab import Vocab
 
     from finpuds.formats.stored import StoredDocs

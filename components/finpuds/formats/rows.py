@@ -11,10 +11,10 @@ from finpuds.errors import FinpudsError, input_error
 from finpuds.formats import label_studio
 from finpuds.formats.labels import NO_VALUE, label_key, tidy
 from finpuds.formats.one_hot import listed_columns
-from finpuds.formats.records import Columns, Label, Record, Row, Sentence
+from finpuds.formats.records import Label, ReadOptions, Record, Row, Sentence
 from finpuds.formats.spans import is_span, read_spans
 from finpuds.formats.tables import Table, plain
-from finpuds.formats.tags import MISSING, TAG_SHAPE
+from finpuds.tasks.schemes import MISSING, TAG_SHAPE
 
 TEXT = ("text", "tekst", "sentence", "data")
 TOKENS = ("tokens", "words")
@@ -24,9 +24,13 @@ DOCUMENT_START = "docstart"
 _SPAN_COLUMNS = ("spans", "entities", "ents")
 
 
-def expected_names(columns: Columns) -> list[str]:
-    texts = TEXT + TOKENS if columns.text is None else [columns.text]
-    labels = LABELS + TAGS if columns.label is None else [columns.label, *listed_columns(columns.label)]
+def expected_names(columns: ReadOptions) -> list[str]:
+    texts = TEXT + TOKENS if columns.text_column is None else [columns.text_column]
+    labels = (
+        LABELS + TAGS
+        if columns.label_column is None
+        else [columns.label_column, *listed_columns(columns.label_column)]
+    )
     return [*texts, *labels]
 
 
@@ -56,7 +60,7 @@ class Layout:
     labels: list[str]
 
     @classmethod
-    def of(cls, keys: Sequence[str], columns: Columns) -> "Layout":
+    def of(cls, keys: Sequence[str], columns: ReadOptions) -> "Layout":
         def find(names: Sequence[str]) -> list[str]:
             found = [[key for key in keys if label_key(key) == label_key(name)] for name in names]
             for same in found:
@@ -64,12 +68,12 @@ class Layout:
                     raise FinpudsError(f'{len(same)} columns are named "{tidy(same[0])}"; rename all but one')
             return [key for same in found for key in same]
 
-        texts = find(TEXT if columns.text is None else [columns.text])
-        tokens = find(TOKENS) if columns.text is None else texts
+        texts = find(TEXT if columns.text_column is None else [columns.text_column])
+        tokens = find(TOKENS) if columns.text_column is None else texts
         if not texts and not tokens:
-            raise FinpudsError(_no_column(columns.text or "text", keys, "--text-column"))
-        labels = find(LABELS if columns.label is None else [columns.label])
-        tags = find(TAGS) + labels if columns.label is None else labels
+            raise FinpudsError(_no_column(columns.text_column or "text", keys, "--text-column"))
+        labels = find(LABELS if columns.label_column is None else [columns.label_column])
+        tags = find(TAGS) + labels if columns.label_column is None else labels
         return cls(next(iter(texts), None), next(iter(tokens), None), tags, labels)
 
 
@@ -110,7 +114,7 @@ def _label(value: Any, *, cell: bool) -> Label:
 class TableFile:
     """A table as records. Rows with no text are left out, and counted."""
 
-    def __init__(self, table: Table, columns: Columns) -> None:
+    def __init__(self, table: Table, columns: ReadOptions) -> None:
         self.table, self.path, self.columns = table, table.path, columns
         self.textless = self.first_textless_line = 0
         self._layouts: dict[tuple[str, ...], Layout] = {}
@@ -148,9 +152,11 @@ class TableFile:
             held = record
         if held:
             yield held
-        if self.columns.label and self._layouts and not any(x.labels for x in self._layouts.values()):
+        if self.columns.label_column and self._layouts and not any(x.labels for x in self._layouts.values()):
             raise input_error(
-                self.path, None, _no_column(self.columns.label, next(iter(self._layouts)), "--label-column")
+                self.path,
+                None,
+                _no_column(self.columns.label_column, next(iter(self._layouts)), "--label-column"),
             )
 
     def record(self, row: Row, line: int) -> Record:

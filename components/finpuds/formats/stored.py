@@ -14,20 +14,20 @@ from finpuds.formats.building import BEGIN, INSIDE, MISSING, OUTSIDE, set_catego
 from finpuds.formats.corrections import blaming, corrected_categories, corrected_tags
 from finpuds.formats.docbin import read_docbin, write_docbin
 from finpuds.formats.provenance import SOURCE, token_data
-from finpuds.formats.records import Columns, Correction, Record
+from finpuds.formats.records import Correction, ReadOptions, Record
 from finpuds.formats.survey import Survey
-from finpuds.formats.tags import split_tag
 from finpuds.formats.views import add_categories, has_entities, sentences_of
+from finpuds.tasks.schemes import split_tag
 
 
 @dataclass(frozen=True)
 class StoredDocs:
     path: Path
     vocab: Vocab
-    columns: Columns
+    columns: ReadOptions
 
     def __iter__(self) -> Iterator[Record]:
-        choice = self.columns.label
+        choice = self.columns.label_column
         for line, doc in enumerate(read_docbin(self.path, self.vocab), 1):
             if doc.cats and has_entities(doc) and choice not in ("cats", "ents"):
                 message = "the Doc has both categories and entities; choose with --label-column cats or ents"

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from finpuds.errors import input_error
-from finpuds.formats import limits, tags
+from finpuds.formats import limits
 from finpuds.formats.labels import Spellings, label_key
 from finpuds.formats.records import Label, Record, Sentence, Task
+from finpuds.tasks import schemes
 
 _NOT_A_TYPE = re.compile(r"[BIESLU][-_]?|[0-9.]+|O[-_].*")
 
@@ -25,7 +26,7 @@ class Survey:
         self._seen: Counter[Label] = Counter()
         self._first_line: dict[Label, int] = {}
         self._task_lines: dict[Task, int] = {}
-        self._votes = tags.SchemeVotes()
+        self._votes = schemes.SchemeVotes()
         self._bare_tag: tuple[int, str] | None = None
         self._prefixed_tag: tuple[int, str] | None = None
         self.label_column: str | None = None
@@ -89,11 +90,11 @@ class Survey:
         if not given or not any(given):
             return False
         self._task_lines.setdefault("entities", sentence.lines[0])
-        entities = tags.decode(given)
+        entities = schemes.decode(given)
         self._votes.add(entities, given)
         for start, _, kind in entities:
             place = (sentence.lines[start], given[start] or "")
-            if tags.split_tag(given[start])[0]:
+            if schemes.split_tag(given[start])[0]:
                 self._prefixed_tag = self._prefixed_tag or place
             elif _NOT_A_TYPE.fullmatch(kind):
                 raise input_error(

@@ -151,7 +151,7 @@ def read_rows(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield each row's line and its cells as text.
 
-    Columns named in `expect` come back under those names, whatever their case. `from_spreadsheet` undoes
+    ReadOptions named in `expect` come back under those names, whatever their case. `from_spreadsheet` undoes
     what `write_rows` did `for_spreadsheet`.
     """
     path = Path(path)

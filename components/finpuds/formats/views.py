@@ -4,8 +4,9 @@ from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SPACY
 from spacy.tokens import Doc
 
 from finpuds.formats.building import BEGIN, INSIDE, MISSING, OUTSIDE
-from finpuds.formats.provenance import sentence_bounds, token_data
+from finpuds.formats.provenance import token_data
 from finpuds.formats.records import Label, Record, Sentence
+from finpuds.tasks.docs import sentence_bounds
 
 
 def _tags(doc: Doc) -> list[str | None]:

@@ -11,7 +11,8 @@ from thinc.api import Model
 
 from finpuds.encoders.frozen import FrozenEncoder, Settings
 from finpuds.encoders.pooling import Pooling
-from finpuds.encoders.windows import title_cased, window_bounds
+from finpuds.encoders.windows import title_cased
+from finpuds.tasks.docs import window_bounds
 
 
 @spacy.registry.misc("finpuds.encoder_name.v1")

@@ -15,8 +15,8 @@ from spacy.vocab import Vocab
 from thinc.api import Model, concatenate, to_numpy
 
 from finpuds.errors import FinpudsError
-from finpuds.formats import sentence_bounds
-from finpuds.pipeline.tags import MISSING, best_tags, set_tags, tag_names, tags_of
+from finpuds.tasks.docs import sentence_bounds
+from finpuds.tasks.tags import MISSING, best_tags, set_tags, tag_names, tags_of
 
 Doc.set_extension("tag_probs", default=None, force=True)
 

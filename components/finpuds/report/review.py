@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from finpuds.audit.carry import carry_over
-from finpuds.audit.decisions import Decision, Site, history, task_of, to_spans
+from finpuds.audit.decisions.carry_over import carry_over
+from finpuds.audit.decisions.decisions import Decision, Site, history, task_of, to_spans
+from finpuds.audit.decisions.fingerprint import digest
 from finpuds.audit.findings import Findings
-from finpuds.audit.fingerprint import digest
 from finpuds.report.page import write_page
 from finpuds.report.review_summary import confusion_rows, frequent_words
 

@@ -12,12 +12,9 @@ from spacy.util import dot_to_object
 from thinc.api import Config, ConfigValidationError
 
 from finpuds import formats
-from finpuds.augment.policy import policy_settings
 from finpuds.errors import FinpudsError
 from finpuds.runs.locations import find_config
-
-TEXT_FACTORIES = ("textcat", "textcat_multilabel")
-ENTITY_FACTORIES = ("finpuds_ner", "ner", "beam_ner")
+from finpuds.tasks import Categories, Task
 
 
 @dataclass(frozen=True)
@@ -32,6 +29,7 @@ class Recipe:
     clean: bool = False
     overrides: Mapping[str, Any] = field(default_factory=dict)
     audit: bool = False
+    label_map: Mapping[str, str] = field(default_factory=dict)  # for the policy
 
 
 @contextmanager
@@ -43,14 +41,15 @@ def config_errors(name: object) -> Iterator[None]:
         raise FinpudsError(f"{name}: {str(error).strip()}") from None
 
 
-def load_config(recipe: Recipe, task: str, multilabel: bool = False) -> Config:
-    """Return the config for `task`, "entities" or "categories", with its variables still unresolved."""
-    path = find_config(recipe.config or "frozen", kind="config", folder=task)
+def load_config(recipe: Recipe, task: Task) -> Config:
+    """Return the config for `task`, with its variables still unresolved."""
+    path = find_config(recipe.config or "frozen", kind="config", folder=task.name)
     with config_errors(path):
         config = Config().from_str(formats.read_text(path), interpolate=False)
-        factories = TEXT_FACTORIES if task == "categories" else ENTITY_FACTORIES
-        if not any(block.get("factory") in factories for block in config.get("components", {}).values()):
-            raise FinpudsError(f"{path} has no component for {task}; it needs one of: {', '.join(factories)}")
+        if not any(block.get("factory") in task.factories for block in config.get("components", {}).values()):
+            raise FinpudsError(
+                f"{path} has no component for {task.name}; it needs one of: {', '.join(task.factories)}"
+            )
         config["nlp"]["lang"] = recipe.lang
         config.setdefault("system", {})["seed"] = recipe.seed
         if recipe.encoder is not None:
@@ -59,12 +58,12 @@ def load_config(recipe: Recipe, task: str, multilabel: bool = False) -> Config:
             folder = Path(recipe.encoder)
             config["paths"]["encoder"] = str(folder.resolve()) if folder.is_dir() else recipe.encoder
         if recipe.clean:
-            if task != "categories":
+            if not isinstance(task, Categories):
                 raise FinpudsError("--clean is for text categories; it would change the words of entities")
             config["nlp"]["tokenizer"] = {"@tokenizers": "finpuds.CleaningTokenizer.v1"}
         if recipe.policy is not None:
             _use_policy(config, recipe)
-        if multilabel:
+        if task.multilabel:
             _allow_several_labels(config["components"])
         if recipe.audit and "audit_epochs" in config.get("settings", {}):
             config["settings"]["epochs"] = "${settings.audit_epochs}"
@@ -74,17 +73,24 @@ def load_config(recipe: Recipe, task: str, multilabel: bool = False) -> Config:
     return config
 
 
+def blocks(block: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yield a section of a config, and all the sections inside it."""
+    yield block
+    for value in block.values():
+        if isinstance(value, dict):
+            yield from blocks(value)
+
+
 def _use_policy(config: Config, recipe: Recipe) -> None:
-    """A policy serves any config, so those of its settings that this one lacks are passed over."""
     path = find_config(str(recipe.policy), kind="policy", folder="policies")
-    reader, settings = config["corpora"]["train"], config.get("settings", {})
-    with config_errors(path):
-        settings.update({key: value for key, value in policy_settings(path).items() if key in settings})
+    reader = config["corpora"]["train"]
     reader["augmenter"] = {
         "@augmenters": "finpuds.policy.v1",
         "name": str(path.resolve()) if path == Path(str(recipe.policy)) else str(recipe.policy),
         "seed": 0 if reader.get("pool") else recipe.seed,  # one pool, encoded once, serves all seeds
     }
+    if recipe.label_map:
+        reader["augmenter"]["label_map"] = dict(recipe.label_map)
 
 
 def _allow_several_labels(block: dict[str, Any]) -> None:

@@ -13,7 +13,8 @@ from spacy.training import Example
 
 from finpuds import formats
 from finpuds.errors import FinpudsError
-from finpuds.training.docs import as_example, bare, has_tags, pieces, read_docs
+from finpuds.tasks import labelled_pieces, task_of
+from finpuds.tasks.docs import bare
 
 Augmenter = Callable[[Language, Example], Iterable[Example]]
 
@@ -43,10 +44,20 @@ def stamp(path: Path) -> tuple[Path, int, int]:
     return path.resolve(), path.stat().st_mtime_ns, path.stat().st_size
 
 
-def labelled_pieces(docs: Iterable[Doc], window: int) -> Iterator[Doc]:
-    """Yield the labelled texts whole, and the windows that have any entity tag."""
-    for doc in docs:
-        yield from [doc] if doc.cats else filter(has_tags, pieces(doc, window))
+def read_pieces(path: Path, nlp: Language, window: int) -> Iterator[Doc]:
+    """Yield a file's labelled texts whole, or those of its windows that have any entity tag.
+
+    A DocBin is taken as it is, as spaCy takes it, with none of the checks for users' files.
+    """
+    formats.limits.check_file(path)
+    for doc in formats.read_docbin(path, nlp.vocab) if path.suffix == ".spacy" else formats.read(path, nlp):
+        if task := task_of(doc):
+            yield from labelled_pieces(task, [doc], window)
+
+
+def _example(nlp: Language, doc: Doc) -> Example:
+    task = task_of(doc)
+    return task.example(nlp, doc) if task else Example(bare(doc), doc)
 
 
 class Corpus:
@@ -79,7 +90,7 @@ class Corpus:
     def fixed_epochs(self, nlp: Language) -> list[list[Example]]:
         """Return the pool, or else the original examples as its one epoch."""
         if self.augmenter is None or not self.pool:
-            return [self._kept(nlp, "originals", lambda: [as_example(nlp, doc) for doc in self._docs(nlp)])]
+            return [self._kept(nlp, "originals", lambda: [_example(nlp, doc) for doc in self._docs(nlp)])]
 
         def epoch(turn: int) -> list[Example]:
             return self._kept(nlp, turn, lambda: list(self._copies(nlp, self._sources(nlp))))
@@ -88,7 +99,7 @@ class Corpus:
         return [epoch(turn) for turn in range(math.ceil(self.pool / copies))]
 
     def _docs(self, nlp: Language) -> Iterator[Doc]:
-        return labelled_pieces(read_docs(self.path, nlp), self.window)
+        return read_pieces(self.path, nlp, self.window)
 
     def _read_sources(self, nlp: Language) -> list[Example]:
         """Return the texts as they were written, before any cleaning."""
@@ -112,7 +123,7 @@ class Corpus:
         assert self.augmenter is not None
         for source in sources:
             for copy in [source] if AS_IT_IS in source.reference.user_data else self.augmenter(nlp, source):
-                yield copy if copy is source and not copy.reference.cats else as_example(nlp, copy.reference)
+                yield copy if copy is source and not copy.reference.cats else _example(nlp, copy.reference)
 
     def _mixed(self, examples: Iterator[Example]) -> Iterator[Example]:
         """Spread out the copies of one text, which would otherwise share a batch."""

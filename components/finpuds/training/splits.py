@@ -2,18 +2,12 @@
 
 import math
 import random
-import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 DEV_FOLDS = 5  # one of five is the 80/20 split
-
-
-def text_key(text: str) -> str:
-    """Texts that differ only in case, spacing or Unicode composition count as equal."""
-    return "".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def assign_folds(

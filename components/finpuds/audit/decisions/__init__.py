@@ -1,0 +1,1 @@
+"""What reviewers decide, how it is stored, and how it becomes corrected data."""

@@ -1,0 +1,1 @@
+"""Ranking the suspected label errors, from out-of-sample probabilities and other evidence."""

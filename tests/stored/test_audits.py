@@ -1,0 +1,13 @@
+import spacy
+
+from finpuds import api, formats
+
+
+def test_an_audits_arrays_fit_its_data(expected):
+    audit = api.load_audit("audit")
+    sentences = [sentence for doc in formats.read("data.conll", spacy.blank("da")) for sentence in doc.sents]
+    assert audit.tokens == [[token.text for token in sentence] for sentence in sentences]
+    assert [audit.classes[label] for own in audit.labels for label in own] == [
+        token.ent_type_ or "O" for sentence in sentences for token in sentence
+    ]
+    assert [probs.shape for probs in audit.pred_probs] == [(len(s), len(audit.classes)) for s in sentences]
