@@ -1,8 +1,9 @@
 """What an audit found, in the form that the review page and `issues.csv` are written from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,8 @@ class Kind(StrEnum):
     BOUNDARY = "wrong boundary"
     INVALID = "invalid tag sequence"
     DUPLICATES = "duplicates disagree"
+    DISPUTED = "annotators disagree"
+    DECIDED = "earlier decision"  # a change that a reviewer decided on, and that is not in the data yet
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -38,6 +41,9 @@ class Sentence:
     words: tuple[str, ...]
     starts: tuple[int, ...]  # where each word starts in `text`
     given: tuple[Mention, ...]
+    row: int = 0  # as a spreadsheet shows it; 0 if the file is no table
+    annotator: str = ""
+    columns: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the row's other cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,19 +63,41 @@ class Issue:
     suggested: tuple[Mention, ...]
     score: float  # 0 to 1; higher is more suspicious
     reason: str
+    likely: bool = False  # more probably an error than not; the other issues are "possible"
+    copies: tuple[int, ...] = ()  # other annotators' labellings of the text, which a decision also settles
+
+
+@dataclass(frozen=True, slots=True)
+class Decided:
+    """The labels that a reviewer settled on for the words `start:end` of a sentence, kept or changed."""
+
+    sentence: int
+    start: int
+    end: int
+    mentions: tuple[Mention, ...]
+
+
+def _no_numbers() -> np.ndarray:
+    return np.zeros(0)
 
 
 @dataclass(frozen=True)
 class Findings:
-    task: Literal["entities", "categories"]
+    task: str  # "entities" or "categories"
     multilabel: bool
     labels: tuple[str, ...]  # entity types (without O) or categories
     sentences: list[Sentence]  # in input order
-    issues: list[Issue]  # most suspicious first
-    error_rate: float  # estimated share of sentences with a wrong label
-    classes: tuple[str, ...]  # the axes of `confusion`
-    confusion: np.ndarray  # (given, likely true) counts of words or texts: cleanlab's confident joint
+    issues: list[Issue]  # most suspicious first, so the likely ones lead
     fingerprints: dict[str, str]  # of each `Sentence.file`, by which `apply` knows it under any name
+    scores: np.ndarray = field(default_factory=_no_numbers)  # per sentence, 0 to 1; higher is more suspicious
+    duplicates: np.ndarray = field(default_factory=_no_numbers)  # per sentence, the first with an equal text
+    outliers: tuple[int, ...] = ()  # the sentences that are least like any other, the oddest first
+    rare: Mapping[str, int] = field(default_factory=dict)  # labels too rare to judge, with their counts
+    reading: Mapping[str, Any] = field(default_factory=dict)  # "lang", and the options that read the files
+    notes: tuple[str, ...] = ()  # what a reader should know before reviewing, a sentence each
+    error_rate: float = 0.0
+    classes: tuple[str, ...] = ()
+    confusion: np.ndarray = field(default_factory=_no_numbers)
 
 
 @dataclass(frozen=True)
