@@ -113,9 +113,9 @@ def test_a_span_cannot_be_moved_over_another_entity(page, news):
 
 def test_summary_filters_and_search(page, news):
     show(page, news)
-    expect(page.locator(".figure")).to_have_text("12.5%")
+    expect(page.locator(".figure")).to_have_text("5")
     marks = page.locator("mark")
-    page.get_by_title("Given O, likely LOC").click()
+    page.get_by_title("Given none, likely LOC").click()
     expect(marks).to_have_text(["Grenaa"])
     page.locator(".words button").first.click()
     expect(marks).to_have_text(["Ravnsø", "Ravnsø"])

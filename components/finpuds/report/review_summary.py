@@ -27,11 +27,13 @@ class Word(NamedTuple):
 
 def confusion_rows(findings: Findings) -> list[list[Cell]]:
     """Return the confusion table of the classes that are confused most."""
-    counts = np.rint(findings.confusion).astype(int)
+    names = (*findings.labels, "none")
+    counts = np.zeros((len(names), len(names)), dtype=int)
+    for issue in findings.issues:
+        counts[tuple(names.index(m[0].label) if m else -1 for m in (issue.given, issue.suggested))] += 1
     errors = counts - np.diag(np.diag(counts))
     shown = sorted(np.argsort(-(errors.sum(0) + errors.sum(1)), kind="stable")[:MAX_CLASSES])
     heat = np.sqrt(errors / max(errors.max(initial=0), 1))
-    names = findings.classes
     return [[Cell(names[i], names[j], int(counts[i, j]), float(heat[i, j])) for j in shown] for i in shown]
 
 
