@@ -13,7 +13,7 @@ import typer
 from gensim.models import KeyedVectors
 
 from finpuds import lexicon
-from finpuds.augment import Dice, Tokens, augment_docs, load_policy, swaps
+from finpuds.augment import RandomStream, Tokens, augment_docs, load_policy, swaps
 from finpuds.lexicon.neighbours import WordVectors
 
 app = typer.Typer(add_completion=False)
@@ -45,9 +45,9 @@ def sample(kinds: list[str], data: Data = Path("assets"), split: str = "test", s
     nlp = spacy.blank("da")
     texts = [Tokens.from_doc(nlp, nlp(text)) for text in read_texts(data / "europarl" / f"{split}.jsonl")]
     for kind in kinds:
-        augmenter, dice = KINDS[kind](), Dice(0)
+        augmenter, rng = KINDS[kind](), RandomStream(0)
         augmenter.study(texts)
-        pairs = [(old, new) for old in texts if (new := augmenter.variants(old, dice)[0]) is not old]
+        pairs = [(old, new) for old in texts if (new := augmenter.variants(old, rng)[0]) is not old]
         made = [
             " ".join([*old.words[:i][-7:], f"[{word} > {new.words[i]}]", *old.words[i + 1 : i + 7]])
             for old, new in pairs

@@ -4,7 +4,8 @@ from collections import Counter
 import pytest
 import spacy
 
-from finpuds.augment import augment_docs, base, tagging
+from finpuds.augment import augment_docs
+from finpuds.augment.engine import base, tagging
 from finpuds.errors import FinpudsError
 
 TEXT = "Søren Møller bor på Ærø i dag"

@@ -4,13 +4,13 @@ import pytest
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
-from finpuds.augment import Dice, Editor, Tokens
-from finpuds.augment.apply import apply_edits
-from finpuds.augment.edits import cut, delete, insert, relabel, replace, respell, swap, together
+from finpuds.augment import Editor, RandomStream, Tokens
+from finpuds.augment.engine.apply import apply_edits
+from finpuds.augment.engine.edits import cut, delete, insert, relabel, replace, respell, swap, together
 
 
 def editing(*edits, **settings):
-    return Editor(lambda tokens, dice: edits, level=1, seed=0, **settings)
+    return Editor(lambda tokens, rng: edits, level=1, seed=0, **settings)
 
 
 @pytest.fixture
@@ -190,6 +190,6 @@ def test_limit_caps_the_edits(run):
 
 @pytest.mark.parametrize("level", [0.01, 0.3, 0.9])
 def test_every_place_is_hit_at_the_level(level):
-    dice = Dice(0)
-    hits = [hit for _ in range(int(2000 / level)) for hit in dice.hits(3, level)]
+    rng = RandomStream(0)
+    hits = [hit for _ in range(int(2000 / level)) for hit in rng.hits(3, level)]
     assert [hits.count(place) for place in range(3)] == pytest.approx([2000] * 3, rel=0.08)

@@ -7,10 +7,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from finpuds.augment import augment_docs, load_policy
-from finpuds.augment.known_names import known_names
-from finpuds.augment.mixing import negation_mix, sentiment_mix
+from finpuds.augment.engine.tables import DATA
+from finpuds.augment.entities.known_names import known_names
 from finpuds.augment.negation_data import negation_docs
-from finpuds.augment.tables import DATA
+from finpuds.augment.sentiment.mixing import negation_mix, sentiment_mix
 from finpuds.errors import FinpudsError
 from finpuds.experiment.search import knobs, policy_text
 from finpuds.formats import write

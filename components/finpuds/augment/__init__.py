@@ -1,34 +1,35 @@
 """Augmenters propose edits; one function applies them. Importing this package registers them all."""
 
-from finpuds.augment import (  # noqa: F401
-    casing,
-    entities,
-    known_names,
-    mixing,
-    negation,
-    sentences,
-    spacing,
-    spelling,
-    swaps,
-    typos,
-    words,
-)
-from finpuds.augment.base import Augmenter, Dice, Editor
+from finpuds.augment import swaps  # noqa: F401
+from finpuds.augment.characters import casing, spelling, typos  # noqa: F401
 from finpuds.augment.datasets import Change, Piece, augment_docs, augment_frame, augment_texts, preview
-from finpuds.augment.policy import default_policy, load_policy
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.engine import edits
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream, check_choice
+from finpuds.augment.engine.tokens import Tokens
+from finpuds.augment.entities import known_names, replacing  # noqa: F401
+from finpuds.augment.policy import default_policy, load_policy, read_policy
+from finpuds.augment.sentiment import mixing, negation  # noqa: F401
+from finpuds.augment.sentiment.templates import Split, infer_labels, negation_docs, negation_file
+from finpuds.augment.words import editing, sentences, spacing  # noqa: F401
 
 __all__ = [
     "Augmenter",
     "Change",
-    "Dice",
     "Editor",
     "Piece",
+    "RandomStream",
+    "Split",
     "Tokens",
     "augment_docs",
     "augment_frame",
     "augment_texts",
+    "check_choice",
     "default_policy",
+    "edits",
+    "infer_labels",
     "load_policy",
+    "negation_docs",
+    "negation_file",
     "preview",
+    "read_policy",
 ]

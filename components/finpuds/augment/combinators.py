@@ -10,9 +10,9 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
-from finpuds.augment.base import Augmenter, Dice, check_count, check_level
-from finpuds.augment.rebuild import to_example
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.engine.base import Augmenter, RandomStream, check_count, check_level
+from finpuds.augment.engine.rebuild import to_example
+from finpuds.augment.engine.tokens import Tokens
 from finpuds.errors import FinpudsError
 
 SpacyAugmenter = Callable[[Language, Example], Iterable[Example]]
@@ -60,15 +60,15 @@ class Chain(Augmenter):
         check_count("copies", copies, least=0 if keep_original else 1)
         self.copies, self.keep_original = copies, keep_original
 
-    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
+    def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
         found = [tokens] if self.keep_original else []
         for _ in range(self.copies):
             copies = [tokens]
             for step in self.steps:
                 if len(copies) == 1:
-                    copies = step.variants(copies[0], dice)
+                    copies = step.variants(copies[0], rng)
                 else:
-                    copies = [variant for copy in copies for variant in step.variants(copy, dice)]
+                    copies = [variant for copy in copies for variant in step.variants(copy, rng)]
             found += copies
         return distinct(found)
 
@@ -78,8 +78,8 @@ class Each(Augmenter):
         super().__init__("each", seed, steps)
         self.keep_original = keep_original
 
-    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
-        copies = [variant for step in self.steps for variant in step.variants(tokens, dice)]
+    def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
+        copies = [variant for step in self.steps for variant in step.variants(tokens, rng)]
         return distinct([tokens, *copies] if self.keep_original else copies)
 
 
@@ -90,8 +90,8 @@ class OneOf(Augmenter):
             raise FinpudsError(f"weights is {weights}; give {len(steps)} numbers, none below 0 and not all 0")
         self.weights = weights
 
-    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
-        return dice.choices(self.steps, self.weights)[0].variants(tokens, dice)
+    def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
+        return rng.choices(self.steps, self.weights)[0].variants(tokens, rng)
 
 
 class Sometimes(Augmenter):
@@ -102,13 +102,13 @@ class Sometimes(Augmenter):
 
     def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
         """Decide first, so that an example that is passed over is never read."""
-        if self.dice.random() >= self.level:
+        if self.rng.random() >= self.level:
             return iter((example,))
         tokens = Tokens.from_doc(nlp, example.reference, example)
-        return map(to_example, self.steps[0].variants(tokens, self.dice))
+        return map(to_example, self.steps[0].variants(tokens, self.rng))
 
-    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
-        return self.steps[0].variants(tokens, dice) if dice.random() < self.level else [tokens]
+    def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
+        return self.steps[0].variants(tokens, rng) if rng.random() < self.level else [tokens]
 
 
 class Balance(Augmenter):
@@ -125,16 +125,16 @@ class Balance(Augmenter):
         self._studied = True
         self._counts.update(label for tokens in texts for label in tokens.labels)
 
-    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
-        wanted = self._wanted(tokens, dice)
+    def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
+        wanted = self._wanted(tokens, rng)
         found = [tokens]
         for _ in range(wanted * _ATTEMPTS_PER_COPY):
-            found = distinct(found + self.steps[0].variants(tokens, dice))
+            found = distinct(found + self.steps[0].variants(tokens, rng))
             if len(found) > wanted:
                 break
         return found[: wanted + 1]
 
-    def _wanted(self, tokens: Tokens, dice: Dice) -> int:
+    def _wanted(self, tokens: Tokens, rng: RandomStream) -> int:
         labels = tokens.labels
         if not labels:
             return 0
@@ -147,20 +147,20 @@ class Balance(Augmenter):
         if not self._studied:
             self._counts.update(labels)
         rarest = max(min(self._counts[label] for label in labels), 1)
-        return min(int(max(self._counts.values(), default=1) / rarest - 1 + dice.random()), self.copies)
+        return min(int(max(self._counts.values(), default=1) / rarest - 1 + rng.random()), self.copies)
 
 
-class Foreign(Augmenter):
+class SpacyAdapter(Augmenter):
     """An augmenter in spaCy's form. The global `random` is seeded for it, and then restored."""
 
     def __init__(self, augmenter: SpacyAugmenter) -> None:
         super().__init__("foreign", 0)
         self._augmenter = augmenter
 
-    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
+    def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
         nlp, example = tokens.source.nlp, to_example(tokens)
         state = random.getstate()
-        random.seed(dice.getrandbits(64))
+        random.seed(rng.getrandbits(64))
         try:
             results = list(self._augmenter(nlp, example))
         finally:
@@ -184,7 +184,7 @@ def adapt(augmenter: SpacyAugmenter) -> Augmenter:
         return augmenter
     if not callable(augmenter):
         raise FinpudsError(f"{augmenter!r} is not an augmenter; in a config, its section needs `@augmenters`")
-    return Foreign(augmenter)
+    return SpacyAdapter(augmenter)
 
 
 def with_copies(augmenter: Augmenter, copies: int) -> Augmenter:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from finpuds.augment.base import BATCH
+from finpuds.augment.characters.typos import Typos
 from finpuds.augment.combinators import SpacyAugmenter, adapt
-from finpuds.augment.rebuild import to_doc
-from finpuds.augment.tokens import Tokens
-from finpuds.augment.typos import Typist
+from finpuds.augment.engine.base import BATCH
+from finpuds.augment.engine.rebuild import to_doc
+from finpuds.augment.engine.tokens import Tokens
 from finpuds.errors import FinpudsError
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def augment_texts(texts: Iterable[str], nlp: Language, augmenter: SpacyAugmenter
     """Yield each text and then its distinct copies. No Doc is made, unless a step needs one."""
     if isinstance(texts, str):
         raise FinpudsError("texts is one string; give a list of strings")
-    if isinstance(augmenter, Typist):
+    if isinstance(augmenter, Typos):
         return augmenter.rewrite(nlp, texts)
     results = _augment(texts, partial(Tokens.from_text, nlp), augmenter)
     return chain.from_iterable((text, *copies) for text, copies in results)
@@ -114,7 +114,7 @@ def _augment(
 ) -> Iterator[tuple[Item, dict[str, Tokens]]]:
     """Yield each item with its copies, by their text."""
     augmenter = adapt(function)
-    variants, dice = augmenter.variants, augmenter.dice
+    variants, rng = augmenter.variants, augmenter.rng
     # Holding many views only feeds the garbage collector, unless there is something to learn from them.
     studies = augmenter.studies and not augmenter.prepared
     size = 16 if not studies else None if isinstance(items, Sized) else batch
@@ -124,7 +124,7 @@ def _augment(
         if studies:
             augmenter.study(texts)
         for item, tokens in zip(some, texts, strict=True):
-            copies = {copy.text: copy for copy in variants(tokens, dice) if copy is not tokens}
+            copies = {copy.text: copy for copy in variants(tokens, rng) if copy is not tokens}
             if copies:
                 copies.pop(item if isinstance(item, str) else tokens.text, None)
             yield item, copies

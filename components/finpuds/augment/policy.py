@@ -11,8 +11,8 @@ from spacy.util import registry
 from thinc.api import Config, ConfigValidationError
 
 from finpuds import formats
-from finpuds.augment.base import Augmenter
 from finpuds.augment.combinators import adapt, with_copies
+from finpuds.augment.engine.base import Augmenter
 from finpuds.errors import FinpudsError, input_error
 from finpuds.runs.locations import find_config
 

@@ -8,8 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from finpuds.augment import Augmenter, casing, combinators, entities, spacing, spelling, typos
-from finpuds.augment.base import check_choice
+from finpuds.augment import Augmenter, casing, check_choice, combinators, spacing, spelling, typos
+from finpuds.augment import replacing as entities
 from finpuds.augment.policy import read_policy
 from finpuds.tasks.docs import bare
 

@@ -12,9 +12,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from finpuds.augment import source as columns
-from finpuds.augment.edits import INSERT, RENAME, RESPELL, Kind
-from finpuds.augment.source import Source
+from finpuds.augment.engine import original as columns
+from finpuds.augment.engine.edits import INSERT, RENAME, RESPELL, EditType
+from finpuds.augment.engine.original import Original
 
 # Bare strings are split at spaces, and punctuation and emoji are peeled off both ends. That keeps links,
 # mentions and numbers whole, and is many times faster than making a Doc.
@@ -25,7 +25,7 @@ _TOKEN = re.compile(rf"([^\s{_PEELED}]++(?:[{_PEELED}]++[^\s{_PEELED}]++)*+|[{_P
 class Note(NamedTuple):
     """How a token differs from the one in the source that it stems from."""
 
-    kind: Kind
+    kind: EditType
     extra: bool = False  # it has no place of its own in the parse, and hangs on that token
     lemma: str = ""
     pos: str = ""
@@ -49,7 +49,7 @@ class Tokens:
 
     def __init__(
         self,
-        source: Source,
+        source: Original,
         words: list[str],
         spaces: list[str],
         origins: Sequence[int],
@@ -65,13 +65,13 @@ class Tokens:
 
     @classmethod
     def from_doc(cls, nlp: Language, doc: Doc, example: Example | None = None) -> "Tokens":
-        source = Source.from_doc(nlp, doc, example)
+        source = Original.from_doc(nlp, doc, example)
         return cls(source, source.words, source.spaces, range(len(doc)), [None] * len(doc), doc.cats)
 
     @classmethod
     def from_text(cls, nlp: Language, text: str, cats: dict[str, float] | None = None) -> "Tokens":
         words, spaces = split_text(text)
-        source = Source(nlp, words, spaces)
+        source = Original(nlp, words, spaces)
         return cls(source, words, spaces, range(len(words)), [None] * len(words), cats or {})
 
     def __len__(self) -> int:

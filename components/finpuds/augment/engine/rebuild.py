@@ -13,10 +13,10 @@ from spacy.tokens import Doc, MorphAnalysis, Span, SpanGroup, Token
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from finpuds.augment import source as at
-from finpuds.augment.edits import INSERT, RENAME, RESPELL
-from finpuds.augment.source import BEGIN, COLUMNS, INSIDE, OUTSIDE
-from finpuds.augment.tokens import Note, Tokens
+from finpuds.augment.engine import original as at
+from finpuds.augment.engine.edits import INSERT, RENAME, RESPELL
+from finpuds.augment.engine.original import BEGIN, COLUMNS, INSIDE, OUTSIDE
+from finpuds.augment.engine.tokens import Note, Tokens
 
 _NOT_A_START = 2**64 - 1  # -1, as to_array gives it
 _SCALARS = frozenset({str, int, float, bool, type(None)})

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from finpuds.augment.tables import DATA, read_rows
+from finpuds.augment.engine.tables import DATA, read_rows
 
 _STAGGER = (0.0, 0.25, 0.75)  # how far each row of letters is shifted to the right, in keys
 

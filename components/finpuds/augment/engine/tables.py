@@ -6,7 +6,7 @@ from pathlib import Path
 
 from finpuds.errors import FinpudsError, input_error
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 
 Table = dict[str, str | list[str]] | str
 

@@ -13,10 +13,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import registry
 
-from finpuds.augment.base import Augmenter, Dice, check_count, check_level
-from finpuds.augment.negation_data import check_labels, infer_labels, negation_docs
-from finpuds.augment.tables import DATA, read_rows
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.engine.base import Augmenter, RandomStream, check_count, check_level
+from finpuds.augment.engine.tables import DATA, read_rows
+from finpuds.augment.engine.tokens import Tokens
+from finpuds.augment.sentiment.templates import check_labels, infer_labels, negation_docs
 from finpuds.errors import FinpudsError
 
 Labels = Mapping[str, str]  # the dataset's label for "positive", "negative" and perhaps "neutral"
@@ -84,7 +84,7 @@ class Mix(Augmenter):
         super().reseed(seed)
         self._pairs.clear()
 
-    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
+    def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
         is_training = tokens.source.example is not None
         if not (is_training and tokens.cats and self.level):
             return [tokens]
@@ -94,7 +94,7 @@ class Mix(Augmenter):
             self._pairs[key] = len(made), cycle(made)
         count, pairs = self._pairs[key]
         chance = min(self.level, count / max(self._texts, 1))
-        return [tokens, *next(pairs)] if dice.random() < chance else [tokens]
+        return [tokens, *next(pairs)] if rng.random() < chance else [tokens]
 
     def _make_pairs(self, like: Tokens) -> list[list[Tokens]]:
         try:

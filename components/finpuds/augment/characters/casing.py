@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from spacy.lang.lex_attrs import like_url
 from spacy.util import registry
 
-from finpuds.augment.base import Augmenter, Dice, Editor, check_choice, check_pos
-from finpuds.augment.edits import Edit, respell
-from finpuds.augment.tokens import Tokens, tag_ahead
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream, check_choice, check_pos
+from finpuds.augment.engine.edits import Edit, respell
+from finpuds.augment.engine.tokens import Tokens, tag_ahead
 
 
 def match_case(new: str, old: str) -> str:
@@ -17,11 +17,11 @@ def match_case(new: str, old: str) -> str:
     return new[:1].upper() + new[1:] if old[:1].isupper() else new
 
 
-_STYLES: dict[str, Callable[[str, Dice], str]] = {
-    "lower": lambda word, dice: word.lower(),
-    "upper": lambda word, dice: word.upper(),
-    "title": lambda word, dice: word.capitalize() if word.isupper() else word[0].upper() + word[1:],
-    "random": lambda word, dice: "".join([c.upper() if dice.random() < 0.5 else c.lower() for c in word]),
+_STYLES: dict[str, Callable[[str, RandomStream], str]] = {
+    "lower": lambda word, rng: word.lower(),
+    "upper": lambda word, rng: word.upper(),
+    "title": lambda word, rng: word.capitalize() if word.isupper() else word[0].upper() + word[1:],
+    "random": lambda word, rng: "".join([c.upper() if rng.random() < 0.5 else c.lower() for c in word]),
 }
 
 
@@ -40,14 +40,14 @@ def case(
     check_pos(pos)
     recase = _STYLES[style]
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         words = tokens.words
-        hits = dice.hits(len(words), level)
+        hits = rng.hits(len(words), level)
         if pos is not None and hits:
             tags = tokens.pos(tagger)
             hits = [i for i in hits if tags[i] in pos]
         for i in hits:
-            new = recase(words[i], dice)
+            new = recase(words[i], rng)
             if (
                 new != words[i]
                 and (tokens.is_word(i) or _is_code(tokens, i))

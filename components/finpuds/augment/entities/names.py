@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from finpuds.augment.base import Dice
-from finpuds.augment.mentions import PERSON_LABELS
+from finpuds.augment.engine.base import RandomStream
+from finpuds.augment.entities.mentions import PERSON_LABELS
 from finpuds.errors import FinpudsError
 
 _PROVIDERS = {"ORG": ("company",), "LOC": ("city", "country"), "GPE": ("city", "country")}
@@ -21,15 +21,15 @@ _DRAWS = 3000
 GENERATED_LABELS = (*PERSON_LABELS, *_PROVIDERS)
 
 
-def generate_name(label: str, old: str, locale: str, dice: Dice) -> str:
+def generate_name(label: str, old: str, locale: str, rng: RandomStream) -> str:
     """Return a name for an entity with one of `GENERATED_LABELS`. A person's has as many words as `old`."""
     if label not in PERSON_LABELS:
-        return dice.pick(_pool(locale, dice.pick(_PROVIDERS[label])))
+        return rng.pick(_pool(locale, rng.pick(_PROVIDERS[label])))
     first, last = _pool(locale, "first_name"), _pool(locale, "last_name")
     words = min(len(old.split()), 3)
     if words == 1:
-        return dice.pick(dice.pick((first, last)))
-    return " ".join([dice.pick(first), *(dice.pick(last) for _ in range(words - 1))])
+        return rng.pick(rng.pick((first, last)))
+    return " ".join([rng.pick(first), *(rng.pick(last) for _ in range(words - 1))])
 
 
 @cache

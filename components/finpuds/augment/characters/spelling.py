@@ -7,11 +7,11 @@ from functools import cache, lru_cache
 
 from spacy.util import registry
 
-from finpuds.augment.base import Augmenter, Dice, Editor
-from finpuds.augment.casing import match_case
-from finpuds.augment.edits import Edit, respell
-from finpuds.augment.tables import DATA, Table, load_table, read_rows
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.characters.casing import match_case
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream
+from finpuds.augment.engine.edits import Edit, respell
+from finpuds.augment.engine.tables import DATA, Table, load_table, read_rows
+from finpuds.augment.engine.tokens import Tokens
 from finpuds.errors import FinpudsError, input_error
 
 _SHIPPED_TABLES = ("aeoeaa", "ocr")
@@ -38,16 +38,16 @@ def char_table(
     keys = "|".join(map(re.escape, sorted(entries, key=len, reverse=True)))
     pattern = re.compile(f"({keys})(?![\u0300-\u036f])")
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         for i, word in enumerate(tokens.words):
             if not pattern.search(word):
                 continue
             parts = pattern.split(word)
-            hits = dice.hits(len(parts) // 2, level)
+            hits = rng.hits(len(parts) // 2, level)
             if hits and (tokens.is_word(i) or len(word) == 1) and (entities or not tokens.in_span(i)):
                 for hit in hits:
                     key = parts[2 * hit + 1]
-                    new = dice.pick(entries[key])
+                    new = rng.pick(entries[key])
                     if key in capitals:
                         new = new.upper() if len(word) > 1 and word.isupper() else new.capitalize()
                     parts[2 * hit + 1] = new
@@ -61,14 +61,14 @@ def misspell(*, level: float = 0.3, seed: int = 0, rules: str | None = None) -> 
     """Make the language's common spelling mistakes. `level` is the chance for each word that has one."""
     given = None if rules is None else _speller(rules)
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         mistakes = given or _shipped_speller(tokens.lang)
         words = tokens.words
-        for i in dice.hits(len(words), level):
+        for i in rng.hits(len(words), level):
             if (found := mistakes(words[i].lower())) and tokens.is_word(i) and not tokens.in_span(i):
                 before = words[i - 1].lower() if i else ""
                 if fitting := [wrong for wrong, context in found if context.fullmatch(before)]:
-                    yield respell(i, match_case(dice.pick(fitting), words[i]))
+                    yield respell(i, match_case(rng.pick(fitting), words[i]))
 
     return Editor(propose, level=level, seed=seed)
 

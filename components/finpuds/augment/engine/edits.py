@@ -4,7 +4,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 
-class Kind(IntEnum):
+class EditType(IntEnum):
     RESPELL = auto()
     REPLACE = auto()
     RENAME = auto()
@@ -15,7 +15,7 @@ class Kind(IntEnum):
 
 
 # Looking a member up on its Enum is slow enough to show in a profile.
-RESPELL, REPLACE, RENAME, INSERT, DELETE, CUT, SWAP = Kind
+RESPELL, REPLACE, RENAME, INSERT, DELETE, CUT, SWAP = EditType
 
 
 class Edit(NamedTuple):
@@ -23,7 +23,7 @@ class Edit(NamedTuple):
 
     start: int
     end: int
-    kind: Kind
+    kind: EditType
     text: str = ""
     lemma: str = ""
     pos: str = ""

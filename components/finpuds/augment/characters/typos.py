@@ -8,30 +8,30 @@ from itertools import accumulate
 from spacy.language import Language
 from spacy.util import registry
 
-from finpuds.augment import keyboards
-from finpuds.augment.base import Augmenter, Dice, Editor
-from finpuds.augment.edits import Edit, respell
-from finpuds.augment.tokens import Tokens, is_word, split_text
+from finpuds.augment.characters import keyboards
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream
+from finpuds.augment.engine.edits import Edit, respell
+from finpuds.augment.engine.tokens import Tokens, is_word, split_text
 from finpuds.errors import FinpudsError
 
-# A slip takes a word's letters, an index, the word and the language. It changes the letters in place,
+# A typo takes a word's letters, an index, the word and the language. It changes the letters in place,
 # and may leave a cell empty or put two letters in it.
-Slip = Callable[[list[str], int, str, str, Dice], None]
+Typo = Callable[[list[str], int, str, str, RandomStream], None]
 
 _MOST_OWED = 8
-_REACH = 32  # letters that a slip looks at, however long the word
+_REACH = 32  # letters that a typo looks at, however long the word
 
 
 @registry.augmenters("finpuds.char_delete.v1")
 def char_delete(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> Augmenter:
     """Leave out letters, but never a word's last."""
 
-    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
+    def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
         more_follow = at < len(word) - 1 and word[-1].isalpha()
         if more_follow or letters.count("") < len(letters) - 1:
             letters[at] = ""
 
-    return Typist(slip, level, seed, entities)
+    return Typos(typo, level, seed, entities)
 
 
 @registry.augmenters("finpuds.char_insert.v1")
@@ -40,11 +40,11 @@ def char_insert(
 ) -> Augmenter:
     """Add a letter of the alphabet after a letter."""
 
-    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
-        letter = dice.pick(alphabet or _alphabet(lang, word))
+    def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
+        letter = rng.pick(alphabet or _alphabet(lang, word))
         letters[at] += letter.upper() if word[at].isupper() and word[-1].isupper() else letter
 
-    return Typist(slip, level, seed, entities)
+    return Typos(typo, level, seed, entities)
 
 
 @registry.augmenters("finpuds.char_replace.v1")
@@ -53,31 +53,31 @@ def char_replace(
 ) -> Augmenter:
     """Put another letter of the alphabet for a letter."""
 
-    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
-        _overtype(letters, at, (alphabet or _alphabet(lang, word)).replace(letters[at].lower(), ""), dice)
+    def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
+        _overtype(letters, at, (alphabet or _alphabet(lang, word)).replace(letters[at].lower(), ""), rng)
 
-    return Typist(slip, level, seed, entities)
+    return Typos(typo, level, seed, entities)
 
 
 @registry.augmenters("finpuds.char_swap.v1")
 def char_swap(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> Augmenter:
     """Let two different letters side by side change places. No letter moves twice."""
 
-    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
+    def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
         # Where this letter cannot move, another pair in the word does, or one in a later word, so that
         # the rate holds.
-        dice.owed = min(dice.owed + 1, _MOST_OWED)
+        rng.owed = min(rng.owed + 1, _MOST_OWED)
         pairs = len(word) - 1
         for step in range(min(pairs, _REACH)):
             i = (at + step) % pairs
             first, second = letters[i], letters[i + 1]
             if first != second and first == word[i] and second == word[i + 1] and (first + second).isalpha():
                 letters[i], letters[i + 1] = second, first
-                dice.owed -= 1
-                if not dice.owed:
+                rng.owed -= 1
+                if not rng.owed:
                     return
 
-    return Typist(slip, level, seed, entities)
+    return Typos(typo, level, seed, entities)
 
 
 @registry.augmenters("finpuds.keyboard.v1")
@@ -87,10 +87,10 @@ def keyboard(
     """Hit a key next to the right one. `layout` is a language or three rows of keys."""
     given = None if layout is None else _neighbours(layout)
 
-    def slip(letters: list[str], at: int, word: str, lang: str, dice: Dice) -> None:
-        _overtype(letters, at, (given or _neighbours_of(lang)).get(letters[at].lower(), ""), dice)
+    def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
+        _overtype(letters, at, (given or _neighbours_of(lang)).get(letters[at].lower(), ""), rng)
 
-    return Typist(slip, level, seed, entities)
+    return Typos(typo, level, seed, entities)
 
 
 def _neighbours(layout: str | list[str]) -> dict[str, str]:
@@ -111,20 +111,20 @@ def _alphabet(lang: str, word: str) -> str:
     return keyboards.alphabet_of(lang) or "".join(filter(str.isalpha, word[:_REACH].lower()))
 
 
-def _overtype(letters: list[str], at: int, choices: str, dice: Dice) -> None:
+def _overtype(letters: list[str], at: int, choices: str, rng: RandomStream) -> None:
     if choices:
-        letter = dice.pick(choices)
+        letter = rng.pick(choices)
         letters[at] = letter.upper() if letters[at].isupper() else letter
 
 
-class Typist(Editor):
-    def __init__(self, slip: Slip, level: float, seed: int, entities: bool) -> None:
-        super().__init__(self._slips, level=level, seed=seed, name=slip.__qualname__)
-        self._slip, self._entities = slip, entities
+class Typos(Editor):
+    def __init__(self, typo: Typo, level: float, seed: int, entities: bool) -> None:
+        super().__init__(self._propose_typos, level=level, seed=seed, name=typo.__qualname__)
+        self._typo, self._entities = typo, entities
 
-    def _slips(self, tokens: Tokens, dice: Dice) -> list[Edit]:
+    def _propose_typos(self, tokens: Tokens, rng: RandomStream) -> list[Edit]:
         words = tokens.words
-        hits = dice.hits(len("".join(words)), self._level)
+        hits = rng.hits(len("".join(words)), self._level)
         if not hits:
             return []
         ends = list(accumulate(map(len, words)))
@@ -133,15 +133,15 @@ class Typist(Editor):
             i = bisect(ends, hit)
             places.setdefault(i, []).append(hit - ends[i] + len(words[i]))
         return [
-            respell(i, self._mistype(words[i], inside, tokens.lang, dice))
+            respell(i, self._mistype(words[i], inside, tokens.lang, rng))
             for i, inside in places.items()
             if tokens.is_word(i) and (self._entities or not tokens.in_span(i))
         ]
 
     def rewrite(self, nlp: Language, texts: Iterable[str]) -> Iterator[str]:
         """Yield each text, and its copy if it gets one, looking only at the words that are hit."""
-        level, dice, lang, slip = self._level, self.dice, nlp.lang or "xx", self._slip
-        gaps = dice.gaps(level)
+        level, rng, lang, typo = self._level, self.rng, nlp.lang or "xx", self._typo
+        gaps = rng.gaps(level)
         hit = next(gaps)
         for text in texts:
             yield text
@@ -157,7 +157,7 @@ class Typist(Editor):
                 if word.isalpha():
                     letters = list(word)
                     while hit < end:
-                        slip(letters, hit - start, word, lang, dice)
+                        typo(letters, hit - start, word, lang, rng)
                         hit += 1 + next(gaps)
                 else:
                     hits = set()
@@ -167,7 +167,7 @@ class Typist(Editor):
                     letters, at = split_text(word)[0], 0
                     for n, piece in enumerate(letters):
                         if (inside := [k for k in range(len(piece)) if at + k in hits]) and is_word(piece):
-                            letters[n] = self._mistype(piece, inside, lang, dice)
+                            letters[n] = self._mistype(piece, inside, lang, rng)
                         at += len(piece)
                 parts.append(text[done:start])
                 parts += letters
@@ -176,11 +176,11 @@ class Typist(Editor):
             if parts and (copy := "".join(parts) + text[done:]) != text:
                 yield copy
 
-    def _mistype(self, word: str, hits: list[int], lang: str, dice: Dice) -> str:
+    def _mistype(self, word: str, hits: list[int], lang: str, rng: RandomStream) -> str:
         letters = list(word) if word.isalpha() else _letters(word)
         for at in hits:
             if word[at].isalpha():
-                self._slip(letters, at, word, lang, dice)
+                self._typo(letters, at, word, lang, rng)
         return "".join(letters)
 
 

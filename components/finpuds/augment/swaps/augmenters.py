@@ -1,4 +1,4 @@
-"""Augmenters that put a word of like meaning in place of another, or beside it."""
+"""The registered swaps, and where each gets its candidates from."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -8,11 +8,11 @@ from itertools import chain
 import spacy
 
 from finpuds import lexicon
-from finpuds.augment.base import Augmenter, Dice, Editor, check_count
-from finpuds.augment.edits import Edit, insert, replace
-from finpuds.augment.swaps_spots import Knowledge, Spot
-from finpuds.augment.swaps_vetting import Finder, Vetter
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream, check_count
+from finpuds.augment.engine.edits import Edit, insert, replace
+from finpuds.augment.engine.tokens import Tokens
+from finpuds.augment.swaps.filtering import CandidateFilter, Finder
+from finpuds.augment.swaps.targets import Resources, Target
 from finpuds.errors import FinpudsError
 from finpuds.lexicon.neighbours import Thresholds, WordVectors
 from finpuds.lexicon.synonyms import Synonyms
@@ -39,30 +39,30 @@ def embedding_swap(
     negations: bool = False,
     keep_polarity: bool = True,
 ) -> Augmenter:
-    """Swap words for their nearest `neighbours` in `vectors`, by default those of the tagger."""
+    """Candidate words for their nearest `neighbours` in `vectors`, by default those of the tagger."""
     check_count("neighbours", neighbours, 1)
     _check_threshold(threshold)
 
-    def find(known: Knowledge, spots: Sequence[Spot]) -> Iterator[Iterable[str]]:
-        table = lexicon.load_vectors(vectors or known.pipeline)
-        keys = [spot.form if spot.form in table.rows else spot.form.lower() for spot in spots]
+    def find(resources: Resources, targets: Sequence[Target]) -> Iterator[Iterable[str]]:
+        table = lexicon.load_vectors(vectors or resources.pipeline)
+        keys = [target.form if target.form in table.rows else target.form.lower() for target in targets]
         least = min(table.thresholds) if threshold is None else threshold
         nearest = table.neighbours(keys, neighbours, least)
-        floors = [table.thresholds.of(spot.pos) if threshold is None else least for spot in spots]
+        floors = [table.thresholds.of(target.pos) if threshold is None else least for target in targets]
         fitting = [
-            _fitting(known, spot, _alike(table, key, nearest[key], floor))
-            for spot, key, floor in zip(spots, keys, floors, strict=True)
+            _fitting(resources, target, _alike(table, key, nearest[key], floor))
+            for target, key, floor in zip(targets, keys, floors, strict=True)
         ]
         # Some words are near everything. Asking the neighbour too, with half the count, weeds them out.
         theirs = table.neighbours(chain.from_iterable(fitting), neighbours, least)
-        for spot, key, floor, words in zip(spots, keys, floors, fitting, strict=True):
+        for target, key, floor, words in zip(targets, keys, floors, fitting, strict=True):
             mutual = (lemma for word, lemma in words.items() if key in theirs[word][: (neighbours + 1) // 2])
-            yield _confirmed(table, spot, mutual, floor)
+            yield _confirmed(table, target, mutual, floor)
 
-    vetter = Vetter(
+    candidate_filter = CandidateFilter(
         find, pos=pos, tagger=tagger, entities=entities, negations=negations, keep_polarity=keep_polarity
     )
-    return _swapper("embedding_swap", vetter, level, seed, limit)
+    return _swapper("embedding_swap", candidate_filter, level, seed, limit)
 
 
 @spacy.registry.augmenters("finpuds.synonym_swap.v1")
@@ -79,17 +79,17 @@ def synonym_swap(
     negations: bool = False,
     keep_polarity: bool = True,
 ) -> Augmenter:
-    """Swap words for `synonyms`. A wordnet's must reach `threshold` in the tagger's vectors."""
-    vetter = Vetter(
+    """Candidate words for `synonyms`. A wordnet's must reach `threshold` in the tagger's vectors."""
+    candidate_filter = CandidateFilter(
         _synonym_finder(synonyms, threshold),
         pos=pos,
         tagger=tagger,
         entities=entities,
         negations=negations,
         keep_polarity=keep_polarity,
-        trusted=lambda known: not _load(synonyms, known).is_wordnet,
+        trusted=lambda resources: not _load(synonyms, resources).is_wordnet,
     )
-    return _swapper("synonym_swap", vetter, level, seed, limit)
+    return _swapper("synonym_swap", candidate_filter, level, seed, limit)
 
 
 @spacy.registry.augmenters("finpuds.masked_swap.v1")
@@ -107,25 +107,29 @@ def masked_swap(
     negations: bool = False,
     keep_polarity: bool = True,
 ) -> Augmenter:
-    """Swap words for a masked language model's guesses that reach `threshold` in the tagger's vectors."""
+    """Candidate words for a masked language model's guesses that reach `threshold` in the tagger's vectors."""
     check_count("candidates", candidates, 1)
     _check_threshold(threshold)
 
-    def find(known: Knowledge, spots: Sequence[Spot]) -> Iterator[Iterable[str]]:
+    def find(resources: Resources, targets: Sequence[Target]) -> Iterator[Iterable[str]]:
         from finpuds.lexicon.masked import guess_words
 
         guesses = guess_words(
-            model, [(spot.source.words, spot.source.spaces, spot.i) for spot in spots], candidates
+            model, [(target.source.words, target.source.spaces, target.i) for target in targets], candidates
         )
-        for spot, words in zip(spots, guesses, strict=True):
-            floor = MASKED_THRESHOLDS.of(spot.pos) if threshold is None else threshold
-            lemmas = _fitting(known, spot, _alike(known.vectors, spot.form, words, floor)).values()
-            yield lemmas if known.vectors is None else _confirmed(known.vectors, spot, lemmas, floor)
+        for target, words in zip(targets, guesses, strict=True):
+            floor = MASKED_THRESHOLDS.of(target.pos) if threshold is None else threshold
+            lemmas = _fitting(
+                resources, target, _alike(resources.vectors, target.form, words, floor)
+            ).values()
+            yield (
+                lemmas if resources.vectors is None else _confirmed(resources.vectors, target, lemmas, floor)
+            )
 
-    vetter = Vetter(
+    candidate_filter = CandidateFilter(
         find, pos=pos, tagger=tagger, entities=entities, negations=negations, keep_polarity=keep_polarity
     )
-    return _swapper("masked_swap", vetter, level, seed, limit)
+    return _swapper("masked_swap", candidate_filter, level, seed, limit)
 
 
 @spacy.registry.augmenters("finpuds.synonym_insert.v1")
@@ -141,33 +145,35 @@ def synonym_insert(
     conjunction: str | None = None,
 ) -> Augmenter:
     """Put a synonym after a word, joined to it by `conjunction`: "en god og fin film"."""
-    vetter = Vetter(
+    candidate_filter = CandidateFilter(
         _synonym_finder(synonyms, threshold),
         pos=pos,
         tagger=tagger,
-        trusted=lambda known: not _load(synonyms, known).is_wordnet,
+        trusted=lambda resources: not _load(synonyms, resources).is_wordnet,
     )
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        options = vetter.options(tokens)
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
+        options = candidate_filter.options(tokens)
         joiner = lexicon.word_lists(tokens.lang).conjunction if conjunction is None else conjunction
-        for hit in dice.shuffled_hits(len(options), level):
+        for hit in rng.shuffled_hits(len(options), level):
             i, swaps = options[hit]
-            phrase = f"{joiner} {dice.pick(swaps).form}"
+            phrase = f"{joiner} {rng.pick(swaps).form}"
             yield insert(i + 1, phrase.upper() if tokens.words[i].isupper() else phrase.lower())
 
-    return Editor(propose, level=level, seed=seed, limit=limit, study=vetter.study)
+    return Editor(propose, level=level, seed=seed, limit=limit, study=candidate_filter.study)
 
 
-def _swapper(name: str, vetter: Vetter, level: float, seed: int, limit: int | None) -> Augmenter:
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        options = vetter.options(tokens)
-        for hit in dice.shuffled_hits(len(options), level):
+def _swapper(
+    name: str, candidate_filter: CandidateFilter, level: float, seed: int, limit: int | None
+) -> Augmenter:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
+        options = candidate_filter.options(tokens)
+        for hit in rng.shuffled_hits(len(options), level):
             i, swaps = options[hit]
-            form, lemma = dice.pick(swaps)
+            form, lemma = rng.pick(swaps)
             yield replace(i, form, lemma=lemma)
 
-    return Editor(propose, level=level, seed=seed, limit=limit, study=vetter.study, name=name)
+    return Editor(propose, level=level, seed=seed, limit=limit, study=candidate_filter.study, name=name)
 
 
 def _check_threshold(threshold: float | None) -> None:
@@ -175,22 +181,22 @@ def _check_threshold(threshold: float | None) -> None:
         raise FinpudsError(f"threshold is {threshold!r}; it is a cosine, so give a number from -1 to 1")
 
 
-def _load(synonyms: str | None, known: Knowledge) -> Synonyms:
-    return lexicon.load_synonyms(synonyms or lexicon.shipped_synonyms(known.lang))
+def _load(synonyms: str | None, resources: Resources) -> Synonyms:
+    return lexicon.load_synonyms(synonyms or lexicon.shipped_synonyms(resources.lang))
 
 
 def _synonym_finder(synonyms: str | None, threshold: float | None) -> Finder:
     _check_threshold(threshold)
 
-    def find(known: Knowledge, spots: Sequence[Spot]) -> Iterator[Iterable[str]]:
-        source = _load(synonyms, known)
-        for spot in spots:
-            others: Sequence[str] = source.of(spot.lemma, spot.pos)
+    def find(resources: Resources, targets: Sequence[Target]) -> Iterator[Iterable[str]]:
+        source = _load(synonyms, resources)
+        for target in targets:
+            others: Sequence[str] = source.of(target.lemma, target.pos)
             least = -1.0
             if others and source.is_wordnet:
-                others = [other for other in others if spot.lemma not in other]  # "forhold": "parforhold"
-                least = WORDNET_THRESHOLDS[: len(source.synsets(spot.lemma, spot.pos))][-1]
-            yield _alike(known.vectors, spot.lemma, others, least if threshold is None else threshold)
+                others = [other for other in others if target.lemma not in other]  # "forhold": "parforhold"
+                least = WORDNET_THRESHOLDS[: len(source.synsets(target.lemma, target.pos))][-1]
+            yield _alike(resources.vectors, target.lemma, others, least if threshold is None else threshold)
 
     return find
 
@@ -202,22 +208,26 @@ def _alike(table: WordVectors | None, word: str, others: Sequence[str], threshol
     return [other for other in others if (table.similarity(word, other) or -1) >= threshold]
 
 
-def _confirmed(table: WordVectors, spot: Spot, lemmas: Iterable[str], threshold: float) -> list[str]:
-    """Return the lemmas that are near the spot's lemma too: two inflected forms may be near by chance."""
-    cosines = ((lemma, table.similarity(spot.lemma, lemma)) for lemma in lemmas)
+def _confirmed(table: WordVectors, target: Target, lemmas: Iterable[str], threshold: float) -> list[str]:
+    """Return the lemmas that are near the target's lemma too: two inflected forms may be near by chance."""
+    cosines = ((lemma, table.similarity(target.lemma, lemma)) for lemma in lemmas)
     return [lemma for lemma, cosine in cosines if cosine is None or cosine >= threshold - _LEMMA_SLACK]
 
 
-def _fitting(known: Knowledge, spot: Spot, words: Iterable[str]) -> dict[str, str]:
-    """Return the guessed words that could take the spot, with their lemmas."""
-    lemmas = ((word, _fitting_lemma(known, spot.form, spot.lemma, spot.pos, word)) for word in words)
+def _fitting(resources: Resources, target: Target, words: Iterable[str]) -> dict[str, str]:
+    """Return the guessed words that could take the target, with their lemmas."""
+    lemmas = (
+        (word, _fitting_lemma(resources, target.form, target.lemma, target.pos, word)) for word in words
+    )
     return {word: lemma for word, lemma in lemmas if lemma}
 
 
 @lru_cache(maxsize=2**18)
-def _fitting_lemma(known: Knowledge, form: str, lemma: str, pos: str, word: str) -> str | None:
-    other = word if pos == "PROPN" else known.inflector.lemma(word.lower(), pos)
-    if not other or (pos != "PROPN" and word.lower() not in known.inflector.like(form, lemma, other, pos)):
+def _fitting_lemma(resources: Resources, form: str, lemma: str, pos: str, word: str) -> str | None:
+    other = word if pos == "PROPN" else resources.inflector.lemma(word.lower(), pos)
+    if not other or (
+        pos != "PROPN" and word.lower() not in resources.inflector.like(form, lemma, other, pos)
+    ):
         return None
     return None if _are_kin(lemma.lower(), other.lower()) else other
 

@@ -6,11 +6,11 @@ from functools import cache
 
 from spacy.util import registry
 
-from finpuds.augment.base import Augmenter, Dice, Editor
-from finpuds.augment.entities import CORPUS, Replacer
-from finpuds.augment.mentions import PERSON_LABELS, Mention
-from finpuds.augment.tables import DATA
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream
+from finpuds.augment.engine.tables import DATA
+from finpuds.augment.engine.tokens import Tokens
+from finpuds.augment.entities.mentions import PERSON_LABELS, NameMention
+from finpuds.augment.entities.replacing import CORPUS, Replacer
 
 
 @registry.augmenters("finpuds.known_names.v1")
@@ -42,10 +42,10 @@ def _groups(lang: str) -> _Groups:
 
 
 class _KnownNames(Replacer):
-    def _draw(self, mention: Mention, tokens: Tokens, taken: set[str], dice: Dice) -> str | None:
+    def _draw(self, mention: NameMention, tokens: Tokens, taken: set[str], rng: RandomStream) -> str | None:
         groups = _groups(tokens.lang)
         names = groups.by_name.get(mention.name.lower()) or groups.by_label.get(mention.label)
-        if not names or mention.label in PERSON_LABELS or (name := dice.pick(names)).lower() in taken:
+        if not names or mention.label in PERSON_LABELS or (name := rng.pick(names)).lower() in taken:
             return None
         taken.add(name.lower())
         return name[0].upper() + name[1:] if mention.name[0].isupper() else name

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from finpuds import lexicon
-from finpuds.augment.source import Source
-from finpuds.augment.tagging import Tags, get_tagger
+from finpuds.augment.engine.original import Original
+from finpuds.augment.engine.tagging import Tags, get_tagger
 from finpuds.lexicon.meaning import Meaning
 from finpuds.lexicon.neighbours import WordVectors
 from finpuds.lexicon.wordlists import word_lists
@@ -16,10 +16,10 @@ from finpuds.lexicon.wordlists import word_lists
 _BEFORE_A_FREE_NOUN = ("DET", "ADJ", "PRON", "NUM", "CCONJ")
 
 
-class Spot(NamedTuple):
+class Target(NamedTuple):
     """A word that may be swapped. `form` and `lemma` are lower-case, except in a proper noun."""
 
-    source: Source
+    source: Original
     i: int
     form: str
     lemma: str
@@ -27,7 +27,7 @@ class Spot(NamedTuple):
     morph: str
 
 
-class Knowledge:
+class Resources:
     """What is known about the words of a language, given the pipeline that tags it."""
 
     def __init__(self, lang: str, tagger: str | None) -> None:
@@ -45,7 +45,7 @@ class Knowledge:
                 lang,
             )
 
-    def calm(self, words: Sequence[str]) -> list[str]:
+    def without_shouting(self, words: Sequence[str]) -> list[str]:
         """Return the words with those that are shouted in lower case, since taggers take them for names."""
         shortest = 1 if " ".join(words).isupper() else 4  # short ones are mostly abbreviations
         return [
@@ -55,11 +55,15 @@ class Knowledge:
             for word in words
         ]
 
-    def read(self, sources: Sequence[Source]) -> list[Tags]:
+    def read(self, sources: Sequence[Original]) -> list[Tags]:
         """Return the tags of each text: the Doc's own where it has them, and else the tagger's."""
         untagged = [source for source in sources if not all(map(source.has_tags, range(3)))]
         tagged = dict(
-            zip(untagged, self.tag((self.calm(each.words), each.spaces) for each in untagged), strict=True)
+            zip(
+                untagged,
+                self.tag((self.without_shouting(each.words), each.spaces) for each in untagged),
+                strict=True,
+            )
         )
         return [
             Tags(*(source.tags(n, None) if source.has_tags(n) else tagged[source][n] for n in range(3)))
@@ -67,10 +71,10 @@ class Knowledge:
         ]
 
 
-knowledge = cache(Knowledge)
+load_resources = cache(Resources)
 
 
-def is_attached(source: Source, i: int) -> bool:
+def is_attached(source: Original, i: int) -> bool:
     """Say whether a word is part of something longer that the tokenizer split: "og/eller", "EU-lande"."""
     joiners = ("-", "/", "'", "’", "_")
     words, spaces = source.words, source.spaces
@@ -87,24 +91,24 @@ def is_name(lang: str, words: Sequence[str], i: int) -> bool:
     return not word.istitle() or (inside and lang not in ("de", "lb"))
 
 
-def is_bound(known: Knowledge, spot: Spot, tags: Sequence[str]) -> bool:
+def is_bound(resources: Resources, target: Target, tags: Sequence[str]) -> bool:
     """Say whether the words around were chosen for this very word, as in "tage højde for"."""
-    words, governed = spot.source.words, known.lists.governed
-    around = [word.lower() for word in words[max(spot.i - 1, 0) : spot.i + 2]]
-    if not known.lists.phrases.isdisjoint(pairwise(around)):
+    words, governed = target.source.words, resources.lists.governed
+    around = [word.lower() for word in words[max(target.i - 1, 0) : target.i + 2]]
+    if not resources.lists.phrases.isdisjoint(pairwise(around)):
         return True
-    following = [(words[i].lower(), tags[i]) for i in range(spot.i + 1, min(spot.i + 5, len(words)))]
-    if spot.pos == "VERB":  # a subject, an object or an adverb may come between
+    following = [(words[i].lower(), tags[i]) for i in range(target.i + 1, min(target.i + 5, len(words)))]
+    if target.pos == "VERB":  # a subject, an object or an adverb may come between
         following = [(word, tag) for word, tag in following if word in governed or tag not in ("PRON", "ADV")]
     following = [(word, tag) for word, tag in following if word != ","]
-    if spot.pos == "VERB" and following and following[0][1] == "ADP":
+    if target.pos == "VERB" and following and following[0][1] == "ADP":
         return True
-    if spot.pos != "ADV" and following and following[0][0] in governed:
-        return spot.pos != "NOUN" or "Definite=Def" not in spot.morph
-    is_bare = spot.pos == "NOUN" and "Definite=Ind" in spot.morph and "Number=Sing" in spot.morph
-    if is_bare and spot.i + 1 < len(words) and tags[spot.i + 1] in ("PROPN", "NUM"):  # "artikel 5"
+    if target.pos != "ADV" and following and following[0][0] in governed:
+        return target.pos != "NOUN" or "Definite=Def" not in target.morph
+    is_bare = target.pos == "NOUN" and "Definite=Ind" in target.morph and "Number=Sing" in target.morph
+    if is_bare and target.i + 1 < len(words) and tags[target.i + 1] in ("PROPN", "NUM"):  # "artikel 5"
         return True
-    if not is_bare or not spot.i:
+    if not is_bare or not target.i:
         return False
-    is_owned = tags[spot.i - 1] in ("NOUN", "PROPN") and words[spot.i - 1].endswith("s")
-    return not (is_owned or words[spot.i - 1] == "," or tags[spot.i - 1] in _BEFORE_A_FREE_NOUN)
+    is_owned = tags[target.i - 1] in ("NOUN", "PROPN") and words[target.i - 1].endswith("s")
+    return not (is_owned or words[target.i - 1] == "," or tags[target.i - 1] in _BEFORE_A_FREE_NOUN)

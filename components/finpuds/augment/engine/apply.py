@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
-from finpuds.augment import source as columns
-from finpuds.augment.edits import CUT, DELETE, INSERT, RENAME, REPLACE, RESPELL, SWAP, Edit
-from finpuds.augment.splitting import get_splitter
-from finpuds.augment.tokens import Note, Tokens
+from finpuds.augment.engine import original as columns
+from finpuds.augment.engine.edits import CUT, DELETE, INSERT, RENAME, REPLACE, RESPELL, SWAP, Edit
+from finpuds.augment.engine.splitting import get_splitter
+from finpuds.augment.engine.tokens import Note, Tokens
 
 _RESPELT = Note(RESPELL)
 _PIECE = Note(RESPELL, extra=True)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from spacy.util import registry
 
-from finpuds.augment.base import Augmenter, Dice, Editor
-from finpuds.augment.edits import Edit, delete, respell
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream
+from finpuds.augment.engine.edits import Edit, delete, respell
+from finpuds.augment.engine.tokens import Tokens
 
 _WIDE_MARKS = "，。、；：！？"  # written with no space around them
 # One mark, or a run of them that is no emoticon.
@@ -18,9 +18,9 @@ _PUNCTUATION = re.compile(r"""[,;:"'()\[\]{}«»“”„‘’…–—¿¡।]
 def word_split(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> Augmenter:
     """Put a space inside a word. `level` is the chance for each word of two letters or more."""
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        for i in _long_words(tokens, dice, level, entities):
-            word, at = tokens.words[i], dice.pick(range(1, len(tokens.words[i])))
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
+        for i in _long_words(tokens, rng, level, entities):
+            word, at = tokens.words[i], rng.pick(range(1, len(tokens.words[i])))
             yield respell(i, f"{word[:at]} {word[at:]}")
 
     return Editor(propose, level=level, seed=seed)
@@ -30,8 +30,8 @@ def word_split(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> 
 def spaced_letters(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> Augmenter:
     """Write a word with a space between its letters, as old print does for emphasis."""
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        for i in _long_words(tokens, dice, level, entities):
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
+        for i in _long_words(tokens, rng, level, entities):
             yield respell(i, " ".join(tokens.words[i]))
 
     return Editor(propose, level=level, seed=seed)
@@ -41,9 +41,9 @@ def spaced_letters(*, level: float = 0.01, seed: int = 0, entities: bool = True)
 def word_join(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> Augmenter:
     """Leave out the space between two words, unless an entity or a sentence begins or ends there."""
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         words = tokens.words
-        for i in dice.hits(len(words) - 1, level):
+        for i in rng.hits(len(words) - 1, level):
             if (
                 tokens.spaces[i]
                 and tokens.is_word(i)
@@ -59,9 +59,9 @@ def word_join(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> A
 def punct_delete(*, level: float = 0.3, seed: int = 0) -> Augmenter:
     """Leave out punctuation, but not emoticons or what stands inside a word, number or entity."""
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         words, spaces = tokens.words, tokens.spaces
-        for i in dice.hits(len(words), level):
+        for i in rng.hits(len(words), level):
             if _PUNCTUATION.fullmatch(words[i]):
                 glued = 0 < i < len(words) - 1 and not spaces[i - 1] and not spaces[i]
                 if words[i] in _WIDE_MARKS or not (
@@ -72,12 +72,12 @@ def punct_delete(*, level: float = 0.3, seed: int = 0) -> Augmenter:
     return Editor(propose, level=level, seed=seed)
 
 
-def _long_words(tokens: Tokens, dice: Dice, level: float, entities: bool) -> list[int]:
+def _long_words(tokens: Tokens, rng: RandomStream, level: float, entities: bool) -> list[int]:
     """Draw among the words that can take a space between any two of their characters."""
     words = tokens.words
     return [
         i
-        for i in dice.hits(len(words), level)
+        for i in rng.hits(len(words), level)
         if len(words[i]) > 1
         and words[i].isalpha()
         and not tokens.is_tag(i)

@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from finpuds.augment.tagging import Tags, get_tagger, read_tags
+from finpuds.augment.engine.tagging import Tags, get_tagger, read_tags
 
 _NAMES = "ORTH NORM SENT_START ENT_IOB ENT_TYPE ENT_KB_ID ENT_ID LEMMA POS TAG MORPH HEAD DEP SPACY"
 COLUMNS: list[int | str] = [int(attrs.IDS[name]) for name in _NAMES.split()]
@@ -25,7 +25,7 @@ _WORDS: dict[int, str] = {}
 _REMEMBERED_WORDS = 500_000
 
 
-class Source:
+class Original:
     """A bare string's words, or a Doc's, with the Example that the Doc is the reference of."""
 
     __slots__ = ("_array", "_cover", "_sentences", "_tags", "doc", "example", "nlp", "spaces", "words")
@@ -50,7 +50,7 @@ class Source:
         self._tags: Tags | None = None
 
     @classmethod
-    def from_doc(cls, nlp: Language, doc: Doc, example: Example | None) -> "Source":
+    def from_doc(cls, nlp: Language, doc: Doc, example: Example | None) -> "Original":
         array = doc.to_array(COLUMNS)
         keys = array[:, ORTH].tolist()
         try:
@@ -111,7 +111,7 @@ class Source:
         return self._tags[field]
 
 
-def tag_ahead(sources: Iterable[Source], pipeline: str | None, fields: Sequence[int]) -> None:
+def tag_ahead(sources: Iterable[Original], pipeline: str | None, fields: Sequence[int]) -> None:
     """Tag, in batches, all the texts that lack one of these fields of `Tags`."""
     untagged = [source for source in sources if not all(map(source.has_tags, fields))]
     if untagged:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from finpuds.augment.edits import RENAME
-from finpuds.augment.tagging import get_tagger
-from finpuds.augment.tokens import Entity, Tokens, tag_ahead
+from finpuds.augment.engine.edits import RENAME
+from finpuds.augment.engine.tagging import get_tagger
+from finpuds.augment.engine.tokens import Entity, Tokens, tag_ahead
 from finpuds.errors import FinpudsError
 
 PERSON_LABELS = ("PER", "PERSON")
@@ -26,7 +26,7 @@ _MARKED = re.compile(r"(.+?) ?['’´:][sS]|(.+[sxzSXZ]) ?['’´]", re.DOTALL)
 _MORPHS = 1
 
 
-class Mention(NamedTuple):
+class NameMention(NamedTuple):
     start: int
     end: int
     label: str
@@ -43,7 +43,7 @@ class Mention(NamedTuple):
         return name + (after_s if name[-1] in "sxz" else plain)
 
 
-def find_mentions(tokens: Tokens, labels: Sequence[str] | None, tagger: str | None) -> list[Mention]:
+def find_mentions(tokens: Tokens, labels: Sequence[str] | None, tagger: str | None) -> list[NameMention]:
     """Return the entities with these labels, except those whose case cannot be told or carried over."""
     found = []
     entities = [entity for entity in tokens.entities() if labels is None or entity.label in labels]
@@ -54,20 +54,20 @@ def find_mentions(tokens: Tokens, labels: Sequence[str] | None, tagger: str | No
         if (note and note.kind is RENAME) or not text.strip():
             continue
         if text[-1] not in "sSxXzZ'’´":
-            found.append(Mention(*entity, text, False))
+            found.append(NameMention(*entity, text, False))
         elif marked := _MARKED.fullmatch(text):
-            found.append(Mention(*entity, marked[1] or marked[2], True))
+            found.append(NameMention(*entity, marked[1] or marked[2], True))
         elif _is_followed_by_apostrophe(tokens, entity):
             continue
         elif not _may_be_genitive(tokens.lang, text):
-            found.append(Mention(*entity, text, False))
+            found.append(NameMention(*entity, text, False))
         elif text[:-1] in texts:
-            found.append(Mention(*entity, text[:-1], True))
+            found.append(NameMention(*entity, text[:-1], True))
         elif tokens.source.has_tags(_MORPHS) or _has_tagger(tokens.lang, tagger):
             # "Anders" and "Møllers" look alike, so it takes the context to tell them apart.
             morphs = morphs or tokens.morphs(tagger)
             genitive = "Case=Gen" in morphs[entity.end - 1]
-            found.append(Mention(*entity, text[:-1] if genitive else text, genitive))
+            found.append(NameMention(*entity, text[:-1] if genitive else text, genitive))
     return found
 
 

@@ -4,12 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 
 from spacy.util import registry
 
-from finpuds.augment.base import Augmenter, Dice, Editor, check_choice
-from finpuds.augment.edits import Edit, rename, replace, together
-from finpuds.augment.mentions import PERSON_LABELS, Mention, find_mentions, tag_possible_genitives
-from finpuds.augment.names import GENERATED_LABELS, find_locale, generate_name
-from finpuds.augment.tables import load_list
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream, check_choice
+from finpuds.augment.engine.edits import Edit, rename, replace, together
+from finpuds.augment.engine.tables import load_list
+from finpuds.augment.engine.tokens import Tokens
+from finpuds.augment.entities.mentions import (
+    PERSON_LABELS,
+    NameMention,
+    find_mentions,
+    tag_possible_genitives,
+)
+from finpuds.augment.entities.names import GENERATED_LABELS, find_locale, generate_name
 
 CORPUS, GENERATED = "corpus", "generated"
 _ATTEMPTS = 8
@@ -54,7 +59,7 @@ def name_format(
     for name in chosen:
         check_choice("formats", name, _FORMATS)
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         decided: dict[str, str | None] = {}
         for mention in find_mentions(tokens, labels or PERSON_LABELS, tagger):
             words = mention.name.split()
@@ -62,7 +67,7 @@ def name_format(
             if len(words) < 2 or not all(word[0].isupper() and word[-1].isalpha() for word in words):
                 continue
             if mention.name not in decided:
-                decided[mention.name] = dice.pick(chosen) if dice.random() < level else None
+                decided[mention.name] = rng.pick(chosen) if rng.random() < level else None
             style = decided[mention.name]
             if style and not (style == "last_first" and mention.genitive):
                 yield replace(
@@ -105,7 +110,7 @@ class Replacer:
         for tokens in texts:
             self._learn(tokens, find_mentions(tokens, self.labels, self.tagger))
 
-    def __call__(self, tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+    def __call__(self, tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         mentions = find_mentions(tokens, self.labels, self.tagger)
         if not mentions:
             return
@@ -116,7 +121,7 @@ class Replacer:
         for mention in sorted(mentions, key=lambda mention: " " not in mention.name):
             label, name = key = mention.label, mention.name.lower()
             if key not in decided:
-                new = self._draw(mention, tokens, taken, dice) if dice.random() < self.level else None
+                new = self._draw(mention, tokens, taken, rng) if rng.random() < self.level else None
                 decided[key] = new, name
                 if label in PERSON_LABELS and " " in name:
                     for part in (0, -1):
@@ -126,7 +131,7 @@ class Replacer:
                 text = _cased(mention.inflect(new, tokens.lang), mention, tokens)
                 yield together(rename(mention.start, mention.end, text), owner)
 
-    def _learn(self, tokens: Tokens, mentions: list[Mention]) -> None:
+    def _learn(self, tokens: Tokens, mentions: list[NameMention]) -> None:
         """Add to the corpus's names, as they pass, those that no earlier step has touched."""
         for start, end, label, name, genitive in mentions:
             if label in self.given or label in self.generated:
@@ -135,16 +140,16 @@ class Replacer:
                 self._is_seen.add((label, name))
                 self.seen.setdefault(label, []).append(name)
 
-    def _draw(self, mention: Mention, tokens: Tokens, taken: set[str], dice: Dice) -> str | None:
+    def _draw(self, mention: NameMention, tokens: Tokens, taken: set[str], rng: RandomStream) -> str | None:
         """Return another name: if one turns up, one that the text does not use for something else."""
         label, found = mention.label, None
         for _ in range(_ATTEMPTS):
             if label in self.generated:
                 name = generate_name(
-                    label, mention.name, self.locale or find_locale(tokens.lang, fallback=True), dice
+                    label, mention.name, self.locale or find_locale(tokens.lang, fallback=True), rng
                 )
             else:
-                name = dice.pick(self.given.get(label) or self.seen.get(label) or [mention.name])
+                name = rng.pick(self.given.get(label) or self.seen.get(label) or [mention.name])
             if name.lower() not in taken:
                 taken.add(name.lower())
                 return name
@@ -153,7 +158,7 @@ class Replacer:
         return found
 
 
-def _cased(name: str, mention: Mention, tokens: Tokens) -> str:
+def _cased(name: str, mention: NameMention, tokens: Tokens) -> str:
     """Follow text in lower case and headlines in capitals, but not an abbreviation such as "EU"."""
     if mention.name.islower():
         return name.lower()

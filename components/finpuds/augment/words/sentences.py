@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from spacy.util import registry
 
-from finpuds.augment.base import Augmenter, Dice, Editor, check_count
-from finpuds.augment.edits import Edit, cut
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream, check_count
+from finpuds.augment.engine.edits import Edit, cut
+from finpuds.augment.engine.tokens import Tokens
 
 
 @registry.augmenters("finpuds.sentence_run.v1")
@@ -18,14 +18,14 @@ def sentence_run(
     if longest is not None:
         check_count("longest", longest, least=shortest)
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        if dice.random() >= level:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
+        if rng.random() >= level:
             return
         bounds = [*_starts(tokens), len(tokens)]
         count = len(bounds) - 1
         if count > shortest:
-            length = dice.randint(shortest, min(longest or count, count - 1))
-            first = dice.randint(0, count - length)
+            length = rng.randint(shortest, min(longest or count, count - 1))
+            first = rng.randint(0, count - length)
             for start, end in ((0, bounds[first]), (bounds[first + length], len(tokens))):
                 if start < end:
                     yield cut(start, end)

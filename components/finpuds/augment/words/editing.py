@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from spacy.util import registry
 
 from finpuds import lexicon
-from finpuds.augment.base import Augmenter, Dice, Editor, check_count, check_pos
-from finpuds.augment.casing import match_case
-from finpuds.augment.edits import Edit, delete, insert, replace, respell, swap
-from finpuds.augment.tables import Table, load_list, load_table
-from finpuds.augment.tokens import Tokens, tag_ahead
+from finpuds.augment.characters.casing import match_case
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream, check_count, check_pos
+from finpuds.augment.engine.edits import Edit, delete, insert, replace, respell, swap
+from finpuds.augment.engine.tables import Table, load_list, load_table
+from finpuds.augment.engine.tokens import Tokens, tag_ahead
 from finpuds.errors import FinpudsError
 
 
@@ -17,15 +17,15 @@ from finpuds.errors import FinpudsError
 def word_delete(*, level: float = 0.05, seed: int = 0, negations: bool = False) -> Augmenter:
     """Leave out words, but never the last one left."""
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        hits = _draw(tokens, dice, level, negations)
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
+        hits = _draw(tokens, rng, level, negations)
         if hits:
             doomed = set(hits)
             for i in range(len(tokens.words)):
                 if i not in doomed and tokens.is_word(i):
                     break
             else:
-                hits.remove(dice.pick(hits))
+                hits.remove(rng.pick(hits))
         return map(delete, hits)
 
     return Editor(propose, level=level, seed=seed)
@@ -36,11 +36,11 @@ def word_swap(*, level: float = 0.05, seed: int = 0, distance: int = 1, negation
     """Let a word change places with another of its sentence, at most `distance` tokens further on."""
     check_count("distance", distance, least=1)
 
-    def propose(tokens: Tokens, dice: Dice) -> list[Edit]:
+    def propose(tokens: Tokens, rng: RandomStream) -> list[Edit]:
         size = len(tokens.words)
-        if not (hits := dice.hits(size, level)):
+        if not (hits := rng.hits(size, level)):
             return []
-        pairs = {i: j for i in hits if (j := i + 1 + int(dice.random() * distance)) < size}
+        pairs = {i: j for i in hits if (j := i + 1 + int(rng.random() * distance)) < size}
         free = set(_free(tokens, [*pairs, *pairs.values()], negations))
         return [swap(i, j) for i, j in pairs.items() if i in free and j in free]
 
@@ -51,8 +51,8 @@ def word_swap(*, level: float = 0.05, seed: int = 0, distance: int = 1, negation
 def word_duplicate(*, level: float = 0.02, seed: int = 0, negations: bool = False) -> Augmenter:
     """Write a word twice."""
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        for i in _draw(tokens, dice, level, negations):
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
+        for i in _draw(tokens, rng, level, negations):
             yield respell(i, f"{tokens.words[i]} {tokens.words[i]}")
 
     return Editor(propose, level=level, seed=seed)
@@ -63,11 +63,11 @@ def word_insert(*, level: float = 0.02, seed: int = 0, words: list[str] | str | 
     """Put one of `words` before a word: from a list, from a file, or by default from the text itself."""
     given = None if words is None else load_list("words", words)
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
-        hits = [i for i in dice.hits(len(tokens.words), level) if tokens.is_word(i)]
-        if hits and (pool := given or [tokens.words[i] for i in _draw(tokens, dice, 1, False)]):
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
+        hits = [i for i in rng.hits(len(tokens.words), level) if tokens.is_word(i)]
+        if hits and (pool := given or [tokens.words[i] for i in _draw(tokens, rng, 1, False)]):
             for i in hits:
-                yield insert(i, dice.pick(pool))
+                yield insert(i, rng.pick(pool))
 
     return Editor(propose, level=level, seed=seed)
 
@@ -95,9 +95,9 @@ def word_replace(
             raise FinpudsError(f'the table has the key "{key}"; a key is one word')
         entries.setdefault(key.lower(), []).extend(replacements)
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         words = tokens.words
-        hits = (dice.hits if limit is None else dice.shuffled_hits)(len(words), level)
+        hits = (rng.hits if limit is None else rng.shuffled_hits)(len(words), level)
         # A word that the table lists has been asked for, whatever kind of word it is.
         if function is None:
             hits = [i for i in hits if words[i].lower() in entries and not tokens.is_tag(i)]
@@ -106,7 +106,7 @@ def word_replace(
         tags = tokens.pos(tagger) if pos is not None and hits else ()
         for i in hits:
             if (entities or not tokens.in_span(i)) and (pos is None or tags[i] in pos):
-                new = dice.pick(entries[words[i].lower()]) if function is None else function(words[i])
+                new = rng.pick(entries[words[i].lower()]) if function is None else function(words[i])
                 if new and (new := match_case(new, words[i])) != words[i]:
                     yield replace(i, new)
 
@@ -114,8 +114,8 @@ def word_replace(
     return Editor(propose, level=level, seed=seed, limit=limit, study=study)
 
 
-def _draw(tokens: Tokens, dice: Dice, level: float, negations: bool) -> list[int]:
-    return _free(tokens, dice.hits(len(tokens.words), level), negations)
+def _draw(tokens: Tokens, rng: RandomStream, level: float, negations: bool) -> list[int]:
+    return _free(tokens, rng.hits(len(tokens.words), level), negations)
 
 
 def _free(tokens: Tokens, places: list[int], negations: bool, entities: bool = False) -> list[int]:

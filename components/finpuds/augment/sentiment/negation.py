@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import spacy
 
 from finpuds import lexicon
-from finpuds.augment.base import Augmenter, Dice, Editor
-from finpuds.augment.edits import Edit, delete, insert, relabel
-from finpuds.augment.negation_data import check_labels, infer_labels
-from finpuds.augment.tokens import Tokens, tag_ahead
+from finpuds.augment.engine.base import Augmenter, Editor, RandomStream
+from finpuds.augment.engine.edits import Edit, delete, insert, relabel
+from finpuds.augment.engine.tokens import Tokens, tag_ahead
+from finpuds.augment.sentiment.templates import check_labels, infer_labels
 from finpuds.errors import FinpudsError
 
 _LONGEST = 14  # tokens
@@ -27,7 +27,7 @@ def negate(
     if labels is not None:
         check_labels(labels)
 
-    def propose(tokens: Tokens, dice: Dice) -> Iterator[Edit]:
+    def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         if not lexicon.word_lists(tokens.lang).negator:
             raise FinpudsError(f'negate knows Danish and English, and not the language "{tokens.lang}"')
         if not (cats := tokens.cats):
@@ -37,7 +37,7 @@ def negate(
         if positive not in cats or negative not in cats:
             raise FinpudsError(f"negate's labels {names} are not among the data's: {', '.join(cats)}")
         given = (cats[positive] > 0.5) - (cats[negative] > 0.5)
-        if given and dice.random() < level and (edit := _negation(tokens, given, tagger)):
+        if given and rng.random() < level and (edit := _negation(tokens, given, tagger)):
             yield relabel(edit, {**cats, positive: cats[negative], negative: cats[positive]})
 
     def study(texts: Sequence[Tokens]) -> None:

@@ -14,10 +14,10 @@ from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from finpuds.augment.apply import apply_edits
-from finpuds.augment.edits import Edit
-from finpuds.augment.rebuild import to_example
-from finpuds.augment.tokens import Tokens
+from finpuds.augment.engine.apply import apply_edits
+from finpuds.augment.engine.edits import Edit
+from finpuds.augment.engine.rebuild import to_example
+from finpuds.augment.engine.tokens import Tokens
 from finpuds.errors import FinpudsError
 from finpuds.runs.progress import progress
 
@@ -26,7 +26,7 @@ Choice = TypeVar("Choice")
 BATCH = 2000  # texts that are studied at a time
 
 
-class Dice(random.Random):
+class RandomStream(random.Random):
     """The only source of chance that an augmenter may use."""
 
     owed = 0  # hits that could not be used where they fell; they are part of the stream's state
@@ -67,7 +67,7 @@ class Dice(random.Random):
 class Augmenter:
     """Called as spaCy calls any augmenter, `(nlp, example)`. Each call goes on in the seed's stream.
 
-    Only the outermost augmenter's dice are thrown. They are seeded from its seed and those of all its steps,
+    Only the outermost augmenter's rng are thrown. They are seeded from its seed and those of all its steps,
     so steps that were given the same seed are independent, and a change to any seed changes the stream.
     """
 
@@ -75,19 +75,19 @@ class Augmenter:
         self.seed, self.steps = seed, steps
         self.studies: bool = any(step.studies for step in steps)  # whether `study` is of any use
         self.identity: str = f"{name}:{seed}({','.join(step.identity for step in steps)})"
-        self.dice = Dice(self.identity)
+        self.rng = RandomStream(self.identity)
         self.prepared = False
 
     def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
-        return map(to_example, self.variants(Tokens.from_doc(nlp, example.reference, example), self.dice))
+        return map(to_example, self.variants(Tokens.from_doc(nlp, example.reference, example), self.rng))
 
-    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
+    def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
         """Return what becomes of a text. `tokens` itself stands for the text unchanged."""
         raise NotImplementedError
 
     def reseed(self, seed: int) -> None:
         """Start a new stream, for this augmenter and all its steps."""
-        self.dice = Dice(f"{seed}/{self.identity}")
+        self.rng = RandomStream(f"{seed}/{self.identity}")
 
     def prepare(self, nlp: Language, docs: Iterable[Doc]) -> None:
         """Show the training corpus in advance. This is optional: it tags in batches and fills pools early."""
@@ -106,7 +106,7 @@ class Augmenter:
 
 
 class Editor(Augmenter):
-    """An augmenter that gives one copy, with the edits that `propose(tokens, dice)` yields.
+    """An augmenter that gives one copy, with the edits that `propose(tokens, rng)` yields.
 
     `level` is checked here and used by `propose`. At most `limit` edits are drawn from `propose`.
     `study(texts)` is called with the corpus, or with batches of it, when the caller has it in advance.
@@ -114,7 +114,7 @@ class Editor(Augmenter):
 
     def __init__(
         self,
-        propose: Callable[[Tokens, Dice], Iterable[Edit]],
+        propose: Callable[[Tokens, RandomStream], Iterable[Edit]],
         *,
         level: float,
         seed: int,
@@ -129,10 +129,10 @@ class Editor(Augmenter):
         self._propose, self._level, self._limit, self._study = propose, level, limit, study
         self.studies = study is not None
 
-    def variants(self, tokens: Tokens, dice: Dice) -> list[Tokens]:
+    def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
         if not self._level or not tokens.words:
             return [tokens]
-        edits = self._propose(tokens, dice)
+        edits = self._propose(tokens, rng)
         edits = list(edits if self._limit is None else islice(edits, self._limit))
         return [apply_edits(tokens, edits) if edits else tokens]
 

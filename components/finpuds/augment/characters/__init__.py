@@ -1,0 +1,1 @@
+"""Augmenters that change letters: typos, spelling and case."""

@@ -1,0 +1,1 @@
+"""Augmenters that give entities other names."""

@@ -1,0 +1,1 @@
+"""Augmenters for texts that are labelled positive or negative."""

@@ -1,0 +1,1 @@
+"""Augmenters that delete, move, add, split and join words and sentences."""
