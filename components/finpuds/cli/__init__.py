@@ -3,12 +3,14 @@
 import io
 import logging
 import sys
+import tempfile
 
 import typer
 
 from finpuds.cli import auditing, augmenting, comparing, converting, models, reviewing
-from finpuds.cli.display import show_progress
-from finpuds.errors import FinpudsError
+from finpuds.cli.display import EscapingFormatter, escaped, show_progress
+from finpuds.errors import NO_ROOM, DiskFullError, FinpudsError
+from finpuds.runs.locations import cache_folder
 from finpuds.runs.process import collect_seldom, do_without_torch
 from finpuds.runs.progress import display
 
@@ -35,7 +37,9 @@ for command in (
 def run(program: typer.Typer) -> None:
     """Run a Typer program with progress bars, and one line for each error that the user can fix."""
     logger = logging.getLogger("finpuds")
-    logger.addHandler(logging.StreamHandler())
+    handler = logging.StreamHandler()
+    handler.setFormatter(EscapingFormatter())
+    logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     logger.propagate = False
     display.set(show_progress)
@@ -45,9 +49,20 @@ def run(program: typer.Typer) -> None:
     try:
         program()
     except FinpudsError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(escaped(f"Error: {error}"))
     except OSError as error:
-        sys.exit(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        sys.exit(escaped(f"Error: {_explain(error)}"))
+
+
+def _explain(error: OSError) -> str:
+    if isinstance(error, DiskFullError):
+        return f"there is no room to write {error.filename} ({error.strerror}); free some, and run it again"
+    if error.errno in NO_ROOM:
+        return (
+            f"there is no room left ({error.strerror}) for the output, in the cache {cache_folder('')} "
+            f"or in {tempfile.gettempdir()}; free some, and run it again"
+        )
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Progress bars and tables. Users' text is shown as it is, never as markup or control codes."""
 
+import logging
 import re
 import sys
 import time
@@ -10,7 +11,7 @@ from typing import Any
 from finpuds.runs.progress import Advance
 
 LOG_SECONDS = 15
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # and those that reorder text
 _OVERALL = {"macro_f1": "macro-F1", "entity_f1": "entity F1 (exact match)", "token_f1": "token F1"}
 
 
@@ -41,6 +42,16 @@ def show_progress(description: str, total: float | None) -> Iterator[Advance]:
 
 def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
+
+
+def escaped(message: str) -> str:
+    """Spell out the control codes in a message that may quote a file. Line breaks stay."""
+    return _CONTROL.sub(lambda found: found[0] if found[0] == "\n" else ascii(found[0])[1:-1], message)
+
+
+class EscapingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return escaped(super().format(record))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

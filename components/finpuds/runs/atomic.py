@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from finpuds.errors import writing_to
+
 SCRATCH_PREFIX = ".finpuds-partial-"
 
 
@@ -16,15 +18,20 @@ def atomic(target: Path) -> Iterator[Path]:
 
     If the block raises, `target` stays as it was.
     """
-    target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=target.parent))
-    try:
-        yield (made := scratch / target.name)
-        if made.is_file():
-            with made.open("rb+") as file:
-                os.fsync(file.fileno())
-        elif target.is_dir():
-            target.rename(scratch / f"{target.name}.old")  # a rename cannot replace a full folder
-        made.replace(target)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+    with writing_to(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=target.parent))
+        try:
+            yield (made := scratch / target.name)
+            if made.is_file():
+                with made.open("rb+") as file:
+                    os.fsync(file.fileno())
+            elif target.is_dir():
+                target.rename(scratch / f"{target.name}.old")  # a rename cannot replace a full folder
+            made.replace(target)
+        except OSError as error:  # the scratch folder is gone by the time that anyone reads the message
+            if str(error.filename).startswith(str(scratch)):
+                error.filename = str(target)
+            raise
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)

@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from finpuds.errors import FinpudsError
+from finpuds.errors import FinpudsError, writing_to
 from finpuds.runs.atomic import SCRATCH_PREFIX, atomic
 from finpuds.runs.hashing import file_hash, package_versions
 
@@ -61,7 +61,8 @@ class RunFolder:
         staging = self.work / f"{SCRATCH_PREFIX}results"
         staging.mkdir()
         try:
-            yield staging
+            with writing_to(self.path):
+                yield staging
             record = {
                 "finpuds_format": FORMAT_VERSION,
                 "kind": self.kind,
@@ -127,7 +128,8 @@ def run_folder(path: Path, kind: str, *, results: Iterable[str] = ()) -> Iterato
         raise FinpudsError(f"{path} holds a finpuds {manifest['kind']}; choose another folder for the {kind}")
     folder = RunFolder(path, kind)
     folder.refuse_to_replace(results)
-    folder.work.mkdir(parents=True, exist_ok=True)
+    with writing_to(path):
+        folder.work.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder.work / "lock").acquire(timeout=0)
     except Timeout:

@@ -12,6 +12,10 @@ PACKAGES = ("spacy", "thinc", "spacy-transformers", "transformers", "torch", "nu
 
 
 def file_hash(path: Path) -> str:
+    """Hash a file's bytes, or the names and bytes of all the files in a folder, at any depth."""
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+        return fingerprint([(file.relative_to(path).as_posix(), file_hash(file)) for file in files])
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -38,11 +38,16 @@ class Compute:
     scheduler: str | None = None  # the address of a Dask scheduler
     code: tuple[Path, ...] = ()  # Python files that register functions, as in `spacy train --code`
 
+    @property
+    def local_gpu_id(self) -> int:
+        """The GPU that this process may use. With a cluster, only its workers need to have one."""
+        return -1 if self.scheduler else self.gpu_id
+
     def activate(self) -> None:
-        """Prepare this process: import the user's code and select the device."""
+        """Prepare this process: import the user's code, and select the device unless a cluster has it."""
         for path in self.code:
             _import_code(path.resolve())
-        if self.gpu_id >= 0:
+        if self.local_gpu_id >= 0:
             from thinc.api import require_gpu
 
             try:
@@ -86,7 +91,7 @@ def run_jobs(
 def _run(job: Callable[[Item], Result], item: Item, compute: Compute, shared: Path | None = None) -> Result:
     if shared is not None:  # a cluster's workers were started with an environment of their own
         os.environ["FINPUDS_CACHE"] = str(shared)
-    compute.activate()
+    replace(compute, scheduler=None).activate()
     return job(item)
 
 

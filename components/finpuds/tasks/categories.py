@@ -82,6 +82,7 @@ class Categories:
         return _with_cats(predicted, doc.cats)  # the tokenizer cleans, and an Example's two texts must agree
 
     def hardened(self, example: Example, draw: random.Random | None = None) -> Example:
+        """Return the example with soft labels made 0 or 1: drawn by their chances, or else the likeliest."""
         cats = example.reference.cats
         if set(cats.values()) <= {0, 1}:
             return example

@@ -1,6 +1,5 @@
 """Named entities, in `doc.ents`. A text's labels are a tag number for each word; see `tags`."""
 
-import random
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice, tee
@@ -75,9 +74,6 @@ class Entities:
 
     def example(self, nlp: Language, doc: Doc) -> Example:
         return Example(bare(doc), doc)
-
-    def hardened(self, example: Example, draw: random.Random | None = None) -> Example:
-        return example
 
     def annotate(self, nlp: Language, docs: Iterable[Doc]) -> Iterator[tuple[Doc, Doc]]:
         split, ahead = tee((doc, list(pieces(bare(doc), PIECE_WORDS))) for doc in docs)

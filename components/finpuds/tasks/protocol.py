@@ -1,6 +1,5 @@
 """What the rest of the package may ask of a kind of annotation."""
 
-import random
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Protocol
 
@@ -72,9 +71,6 @@ class Task(Protocol):
 
     def example(self, nlp: Language, doc: Doc) -> Example:
         """Return the Doc as a training example."""
-
-    def hardened(self, example: Example, draw: random.Random | None = None) -> Example:
-        """Return the example with soft labels made 0 or 1: drawn by their chances, or else the likeliest."""
 
     def annotate(self, nlp: Language, docs: Iterable[Doc]) -> Iterator[tuple[Doc, Doc]]:
         """Yield each Doc with the pipeline's reading of it."""

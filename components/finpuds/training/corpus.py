@@ -8,12 +8,13 @@ from weakref import WeakKeyDictionary
 
 import spacy
 from spacy.language import Language
+from spacy.pipeline import MultiLabel_TextCategorizer
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from finpuds import formats
 from finpuds.errors import FinpudsError
-from finpuds.tasks import labelled_pieces, task_of
+from finpuds.tasks import Categories, labelled_pieces, task_of
 from finpuds.tasks.docs import bare
 
 Augmenter = Callable[[Language, Example], Iterable[Example]]
@@ -27,8 +28,29 @@ _read: WeakKeyDictionary[Language, dict[tuple, list[Example]]] = WeakKeyDictiona
 
 @spacy.registry.readers("finpuds.Corpus.v1")
 def create_corpus(
-    path: Path | None, window: int = 128, augmenter: Augmenter | None = None, pool: int = 0, seed: int = 0
+    path: Path | None,
+    window: int = 128,
+    augmenter: Augmenter | None = None,
+    pool: int = 0,
+    seed: int | None = None,
 ) -> "Corpus":
+    """Read examples from any file that finpuds reads, with the given tokens, in a new order each epoch.
+
+    Args:
+        path: The data.
+        window: Documents with entities are cut between sentences, into examples of at most this many words.
+        augmenter: Makes copies of each example.
+        pool: 0 gives fresh copies in every epoch. Otherwise epochs are kept and used in turn, as many as it
+            takes to have that many copies of a text, so that a frozen encoder encodes each once. They do
+            not depend on `seed`.
+        seed: Seeds the order, and the drawing of soft labels. spaCy only takes 0 and 1, so in each epoch a
+            label is 1 with the chance that it states, which gives the same gradient on average. With no
+            seed, as for dev data, the likeliest label is taken.
+
+    >>> corpus = create_corpus(Path("corpus/sample/sentiment_test.csv"))
+    >>> len(list(corpus(spacy.blank("da"))))
+    90
+    """
     return Corpus(given_path(path), window=window, augmenter=augmenter, pool=pool, seed=seed)
 
 
@@ -61,24 +83,26 @@ def _example(nlp: Language, doc: Doc) -> Example:
 
 
 class Corpus:
-    """Examples from any file that finpuds reads, with the given tokens, in a new order each epoch.
+    """What `create_corpus` returns. Each call gives the next epoch."""
 
-    window: documents with entities are cut between sentences, into examples of at most this many words.
-    pool: 0 gives fresh copies in every epoch. Otherwise epochs are kept and used in turn, as many as it
-        takes to have that many copies of a text, so that a frozen encoder encodes each once. They do not
-        depend on `seed`.
-    """
-
-    def __init__(self, path: Path, *, window: int, augmenter: Augmenter | None, pool: int, seed: int) -> None:
+    def __init__(
+        self, path: Path, *, window: int, augmenter: Augmenter | None, pool: int, seed: int | None
+    ) -> None:
         self.path = path
         self.window = window
         self.augmenter = augmenter
         self.pool = pool
-        self.random = random.Random(seed)
+        self.random = random.Random(seed or 0)
+        self._draw = None if seed is None else random.Random(seed)
         self.epoch = -1
         self._prepared = False
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
+        several = any(isinstance(pipe, MultiLabel_TextCategorizer) for _, pipe in nlp.components)
+        hardened = Categories(multilabel=several).hardened
+        return (hardened(example, self._draw) for example in self._epoch(nlp))
+
+    def _epoch(self, nlp: Language) -> Iterator[Example]:
         self.epoch += 1
         if self.augmenter is not None and not self.pool:
             sources = self._sources(nlp)
