@@ -10,7 +10,8 @@ from finpuds.augment import load_policy
 from finpuds.checks.duplicates import text_key
 from finpuds.tasks import Categories, Entities
 from finpuds.training.corpus import create_corpus
-from finpuds.training.schedules import count_steps, read_labels
+from finpuds.training.corpus_summary import read_labels
+from finpuds.training.schedules import count_steps
 from finpuds.training.splits import assign_folds, dev_split
 
 

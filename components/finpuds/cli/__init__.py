@@ -7,7 +7,7 @@ import tempfile
 
 import typer
 
-from finpuds.cli import auditing, augmenting, comparing, converting, models, reviewing
+from finpuds.cli import auditing, augmenting, comparing, converting, distilling, models, reviewing
 from finpuds.cli.display import EscapingFormatter, escaped, show_progress
 from finpuds.errors import NO_ROOM, DiskFullError, FinpudsError
 from finpuds.runs.locations import cache_folder
@@ -27,6 +27,7 @@ for command in (
     models.train,
     models.evaluate,
     models.predict,
+    distilling.distill,
     auditing.audit,
     reviewing.apply,
     comparing.compare,

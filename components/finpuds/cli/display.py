@@ -12,7 +12,7 @@ from finpuds.runs.progress import Advance
 
 LOG_SECONDS = 15
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # and those that reorder text
-_OVERALL = {"macro_f1": "macro-F1", "entity_f1": "entity F1 (exact match)", "token_f1": "token F1"}
+MEASURE_NAMES = {"macro_f1": "macro-F1", "entity_f1": "entity F1 (exact match)", "token_f1": "token F1"}
 
 
 @contextmanager
@@ -73,4 +73,4 @@ def print_scores(scores: Mapping[str, Any]) -> None:
     print_table(["", "precision", "recall", "F1", "given"], rows)
     for key, value in scores.items():
         if isinstance(value, float):
-            print(f"{_OVERALL.get(key, key.replace('_', ' ')):<24}{value:.3f}")
+            print(f"{MEASURE_NAMES.get(key, key.replace('_', ' ')):<24}{value:.3f}")

@@ -17,6 +17,7 @@ def train(
     dev: Annotated[Path | None, Option(metavar="F", help="Dev data; by default a fifth of IN.")] = None,
     config: o.Config = None,
     policy: o.Policy = None,
+    label_map: o.LabelMap = None,
     encoder: o.Encoder = None,
     seed: o.Seed = 0,
     clean: o.Clean = False,
@@ -43,6 +44,7 @@ def evaluate(
     json_path: Annotated[
         Path | None, Option("--json", metavar="F", help="Also write the scores here.")
     ] = None,
+    label_map: o.LabelMap = None,
     overwrite: o.Overwrite = False,
     gpu_id: o.GpuId = -1,
     code: o.Code = None,

@@ -28,6 +28,7 @@ class Categories:
 
     labels: tuple[str, ...] = ()
     multilabel: bool = False
+    soft: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -112,6 +113,9 @@ class Categories:
 
     def predictions(self, predicted: Doc) -> np.ndarray:
         return self.decode(self.probabilities(predicted))
+
+    def pseudo_labels(self, predicted: Doc) -> np.ndarray:
+        return self.probabilities(predicted)
 
     def prediction_cells(self, predicted: Doc, start: int, end: int) -> dict[str, Any]:
         probs = {f"prob_{label}": round(float(value), 6) for label, value in predicted.cats.items()}

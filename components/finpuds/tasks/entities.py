@@ -17,6 +17,7 @@ from finpuds.tasks.scores import Scores, named_scores, per_class
 from finpuds.tasks.tags import MISSING, best_tags, merge_tags, set_tags, spans_in, tag_names, tags_of, type_of
 
 PIECE_WORDS = 2048  # longer documents are read in pieces, to bound memory
+CONFIDENT = 0.7  # the probability of a word's type from which a student may learn it
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Entities:
 
     labels: tuple[str, ...] = ()
     multilabel: bool = False
+    soft: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -103,6 +105,16 @@ class Entities:
     def predictions(self, predicted: Doc) -> np.ndarray:
         """An entity whose type is not among the labels counts as none."""
         return self.to_array(predicted).clip(0)
+
+    def pseudo_labels(self, predicted: Doc) -> np.ndarray:
+        """A doubtful word is left unknown, and so is the rest of its entity."""
+        tags = self.predictions(predicted)
+        if (probs := self.probabilities(predicted)) is None:
+            return tags
+        doubtful = merge_tags(probs)[np.arange(len(tags)), type_of(tags)] < CONFIDENT
+        for start, end, _ in spans_in(tags):
+            doubtful[start:end] = doubtful[start:end].any()
+        return np.where(doubtful, MISSING, tags)
 
     def prediction_cells(self, predicted: Doc, start: int, end: int) -> dict[str, Any]:
         tags = [

@@ -34,10 +34,16 @@ class Task(Protocol):
         """Whether a row may have any number of labels, so that its probabilities need not add up to 1."""
 
     @property
+    def soft(self) -> bool:
+        """Whether any given label is a chance between 0 and 1."""
+
+    @property
     def columns(self) -> list[str]:
         """What each column of the probabilities stands for."""
 
-    def __init__(self, labels: tuple[str, ...] = (), multilabel: bool = False) -> None: ...
+    def __init__(
+        self, labels: tuple[str, ...] = (), multilabel: bool = False, soft: bool = False
+    ) -> None: ...
 
     def is_labelled(self, doc: Doc) -> bool:
         """Say whether anything is known of the Doc's labels, if only that it has none."""
@@ -83,6 +89,9 @@ class Task(Protocol):
 
     def predictions(self, predicted: Doc) -> np.ndarray:
         """Return the labels that a pipeline chose for a Doc."""
+
+    def pseudo_labels(self, predicted: Doc) -> np.ndarray:
+        """Return a pipeline's labels for another model to learn from, with its doubts kept in them."""
 
     def prediction_cells(self, predicted: Doc, start: int, end: int) -> dict[str, Any]:
         """Return the columns that `finpuds predict` adds for the tokens `start:end`."""

@@ -61,6 +61,8 @@ def load_config(recipe: Recipe, task: Task) -> Config:
             if not isinstance(task, Categories):
                 raise FinpudsError("--clean is for text categories; it would change the words of entities")
             config["nlp"]["tokenizer"] = {"@tokenizers": "finpuds.CleaningTokenizer.v1"}
+        if task.soft:
+            _read_soft_labels(config, task)
         if recipe.policy is not None:
             _use_policy(config, recipe)
         if task.multilabel:
@@ -79,6 +81,21 @@ def blocks(block: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for value in block.values():
         if isinstance(value, dict):
             yield from blocks(value)
+
+
+def _read_soft_labels(config: Config, task: Task) -> None:
+    """spaCy's own reader would hand soft labels to a component that refuses them."""
+    for name, reader in config["corpora"].items():
+        if isinstance(reader, dict) and reader.get("@readers") == "spacy.Corpus.v1":
+            kept = {key: reader[key] for key in ("path", "augmenter") if key in reader}
+            config["corpora"][name] = {"@readers": "finpuds.Corpus.v1", **kept}
+    config["corpora"]["train"].setdefault("seed", config["system"]["seed"])
+    if not config["training"].get("max_epochs"):
+        config["training"]["max_epochs"] = -1  # so that each epoch draws its labels anew
+        for name, block in config["components"].items():
+            if block.get("factory") in task.factories:
+                settings = config.setdefault("initialize", {}).setdefault("components", {})
+                settings.setdefault(name, {})["labels"] = list(task.labels)
 
 
 def _use_policy(config: Config, recipe: Recipe) -> None:

@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from finpuds import formats
-from finpuds.checks.duplicates import near_duplicate_groups, text_key
+from finpuds.checks.duplicates import near_duplicate_docs, text_key
 from finpuds.errors import FinpudsError, input_error
 from finpuds.pipeline.cleaning import clean_tweet
 from finpuds.tasks import TASKS, Task, labelled_pieces
@@ -62,7 +62,12 @@ def read_labelled(
         files[dataset.path] = [
             task.adopt(task.rename(doc, names) if names else doc, labels) for doc in dataset
         ]
-    return Labelled(task, files, {old: new for names in renamings for old, new in names.items()})
+    soft = any(0 < value < 1 for docs in files.values() for doc in docs for value in doc.cats.values())
+    return Labelled(
+        type(task)(task.labels, task.multilabel, soft),
+        files,
+        {old: new for names in renamings for old, new in names.items()},
+    )
 
 
 def task_in(dataset: formats.Dataset) -> Task:
@@ -92,7 +97,7 @@ def split_train_dev(
     kinds = [sorted(set(task.labels_in(doc))) for doc in labelled]
     counts = Counter(label for labels in kinds for label in labels)
     rarest = [min(labels, key=counts.__getitem__, default="") for labels in kinds]
-    groups = near_duplicate_groups([clean_tweet(doc.text) if clean else doc.text for doc in labelled])
+    groups = near_duplicate_docs(labelled, clean=clean_tweet if clean else str)
     is_dev = dev_split(groups.tolist(), seed, rarest)
     if not is_dev.any():
         raise FinpudsError(

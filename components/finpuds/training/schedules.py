@@ -1,71 +1,63 @@
-"""What a streamed corpus hides from spaCy: its labels, and how many updates make an epoch."""
+"""How many updates a training makes, and the learning rate over them."""
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
 import spacy
-from spacy.language import Language
 from thinc.api import warmup_linear
 
-from finpuds import formats
-from finpuds.errors import input_error
-from finpuds.tasks import task_of
-from finpuds.training.corpus import given_path, read_pieces, stamp
+from finpuds.training.corpus_summary import summarise
 
 EVALUATIONS = 10
-
-
-@dataclass(frozen=True)
-class _Summary:
-    labels: tuple[str, ...]
-    words: int
-    sentences: int
-
-
-@lru_cache(maxsize=8)
-def _summary(file: tuple[Path, int, int]) -> _Summary:
-    labels, words, sentences = set[str](), 0, 0
-    for doc in read_pieces(file[0], Language(), formats.limits.DOCUMENT_WORDS):
-        task = task_of(doc)
-        assert task is not None
-        labels.update(doc.cats, task.labels_in(doc))
-        words += len(doc)
-        sentences += len(task.unit_bounds(doc))
-    if not sentences:
-        raise input_error(file[0], None, "there are no labels to train on")
-    return _Summary(tuple(sorted(labels)), words, sentences)
-
-
-@spacy.registry.readers("finpuds.labels.v1")
-def read_labels(path: Path | None) -> list[str]:
-    """Return all labels of a file. From a stream, spaCy takes only those of the first 100 examples."""
-    return list(_summary(stamp(given_path(path))).labels)
 
 
 @spacy.registry.misc("finpuds.steps.v1")
 def count_steps(
     path: Path | None, epochs: float, batch: int, unit: Literal["words", "sentences"], minimum: int = 0
 ) -> int:
-    """Return the updates that `epochs` passes over the original data take, whatever is added to it."""
-    summary = _summary(stamp(given_path(path)))
-    steps = max(epochs * getattr(summary, unit) / batch, minimum, 1)
+    """Return the updates that some passes over a file take, whatever an augmenter adds to it.
+
+    Args:
+        path: The training data.
+        epochs: The number of passes.
+        batch: The size of an update.
+        unit: What `batch` counts. A text with categories counts as one sentence.
+        minimum: The fewest updates to make, which keeps a small dataset from being over too soon.
+
+    >>> count_steps(Path("corpus/sample/sentiment_test.csv"), epochs=10, batch=9, unit="sentences")
+    100
+    """
+    steps = max(epochs * getattr(summarise(path), unit) / batch, minimum, 1)
     return EVALUATIONS * math.ceil(steps / EVALUATIONS)
 
 
 @spacy.registry.misc("finpuds.share_of.v1")
 def share_of(steps: int, share: float) -> int:
+    """Return a share of the updates, and at least one.
+
+    Args:
+        steps: The number of updates.
+        share: From 0 to 1.
+
+    >>> share_of(400, 0.1)
+    40
+    """
     return max(1, round(steps * share))
 
 
 @spacy.registry.schedules("finpuds.warmup_linear.v1")
 def warmup_then_decay(peak: float, warmup: float, steps: int | str) -> Any:
-    """Rise to `peak` over the share `warmup` of the steps, and fall to 0 over the rest.
+    """Return a learning rate that rises from 0 and falls back to 0, in straight lines.
 
-    For a loop of the user's own, `nlp.resume_training` leaves the variable in `steps` unresolved. That
-    loop's length is unknown, so it gets the mean rate throughout.
+    Args:
+        peak: The highest rate.
+        warmup: The share of the updates over which it rises.
+        steps: The number of updates. For a loop of the user's own, `nlp.resume_training` leaves this variable
+            unresolved. That loop's length is unknown, so it gets the mean rate throughout.
+
+    >>> warmup_then_decay(0.002, 0.1, "${training.max_steps}")
+    0.001
     """
     if isinstance(steps, str):
         return peak / 2
