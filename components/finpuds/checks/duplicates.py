@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 import regex
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import OSA, LCSseq, Levenshtein
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from spacy.tokens import Doc, Span
@@ -27,11 +27,14 @@ MOST_RESPELLED, MOST_REWORDED, LARGEST_SHARE = 100, 12, 0.1
 TABLE_ROW = 50  # characters; shorter texts with different numbers are different facts
 COMPARED = 1000  # characters, from each end of a long text
 FEWEST_CONTEXT_WORDS = 2  # around its entities, for a sentence to be known with other names
+LEAST_ZIPF = 1.5  # of a real word: once in 30 million words
 
 _RETWEET = re.compile(r"^(?:\W{0,3}rt(?:\s{0,3}@\s?\w+\s?:?|\s?:|\s))+")
 _LINK = r"https?://\S+|www\.\S+|[\[{<] ?(?:link|url) ?[\]}>]"
 _WRAPPING = re.compile(rf"{_RETWEET.pattern}|{_LINK}|@(?<!\w@)\w+")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_WORD_OR_SIGN = regex.compile(rf"{_WORD.pattern}|\S")
+_SPELT_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Full stops, commas, exclamation marks and quotes change no label. Those inside a number do.
 _INERT = regex.compile(r"""(?<!\d)[.,]|[.,](?!\d)|[!"'`\p{Pi}\p{Pf}„\s\p{Cf}\ufe0f]+""")
@@ -61,6 +64,38 @@ def text_key(text: str) -> str:
     """
     folded = unicodedata.normalize("NFKC", text).casefold()
     return _INERT.sub("", _RETWEET.sub("", folded)) or "".join(folded.split())
+
+
+def differ_by_typos(one: str, other: str, lang: str) -> bool:
+    """Say whether two texts have the same words and signs, but for links, @mentions and misspellings.
+
+    A word counts as a misspelling of a similar one only if it is in no word list, and is not that word with
+    a prefix such as "un".
+
+    >>> differ_by_typos("Filmen er virkelig god", "@bo Filmen er virkeilg god", "da")
+    True
+    >>> differ_by_typos("Jeg er helt enig", "Jeg er helt uenig", "da")
+    False
+    """
+    import wordfreq
+
+    def is_typo(word: str, meant: str) -> bool:
+        if word == meant or word.translate(_SPELT_OUT) == meant.translate(_SPELT_OUT):
+            return True
+        if (
+            not (word + meant).isalpha()
+            or OSA.distance(word, meant) > 1
+            or word[1:] == meant
+            or meant[1:] == word
+        ):
+            return False
+        listed = lang in wordfreq.available_languages()
+        return listed and min(wordfreq.zipf_frequency(each, lang) for each in (word, meant)) < LEAST_ZIPF
+
+    words, others = (
+        _WORD_OR_SIGN.findall(_INERT.sub(" ", _WRAPPING.sub(" ", text.casefold()))) for text in (one, other)
+    )
+    return len(words) == len(others) and all(map(is_typo, words, others))
 
 
 def near_duplicate_groups(texts: Sequence[str]) -> np.ndarray:
