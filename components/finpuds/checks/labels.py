@@ -79,7 +79,7 @@ def check_mentions(passages: Sequence[Passage]) -> Iterator[Finding]:
     places = []
     for name, by_label in uses.items():
         if len(by_label) > 1:
-            labels = sorted(by_label, key=lambda label: len(by_label[label]), reverse=True)  # noqa: B023
+            labels = sorted(by_label, key=lambda label: len(by_label[label]), reverse=True)
             detail = f"{name}: " + ", ".join(f"{label} {len(by_label[label]):,}" for label in labels)
             usual, unusual = by_label[labels[0]], by_label[labels[-1]]
             places.append((len(unusual) / len(usual), unusual[0].place(detail)))
