@@ -1,3 +1,4 @@
+import inspect
 import subprocess
 import sys
 from importlib import import_module
@@ -34,8 +35,24 @@ def test_converting_needs_no_torch(sample, tmp_path):
 
 def test_each_command_has_its_function():
     names = {command.callback.__name__ for command in app.registered_commands}
-    assert names == {"convert", "augment", "train", "evaluate", "predict", "audit", "apply", "compare"}
-    assert all(callable(getattr(api, name)) for name in names)
+    assert names == set(api.__all__) - {"load_audit", "preview"}
+
+
+def documented_functions():
+    for module in walk_packages(finpuds.__path__, "finpuds."):
+        import_module(module.name)
+    points = [point for point in distribution("finpuds").entry_points if point.group != "console_scripts"]
+    return {point.name: point.load() for point in points} | {name: getattr(api, name) for name in api.__all__}
+
+
+def test_every_public_function_describes_its_parameters_and_has_an_example():
+    lacking = {
+        name: missing
+        for name, function in documented_functions().items()
+        for wanted in [[">>>", *inspect.signature(function).parameters]]
+        if (missing := [w for w in wanted if w not in ("nlp", "name") and w not in (function.__doc__ or "")])
+    }
+    assert lacking == {}
 
 
 def test_everything_registered_has_an_entry_point():
@@ -57,6 +74,13 @@ def test_bad_input_is_one_line_with_file_and_line(start, tmp_path):
     assert process.returncode == 1
     assert line.startswith(f"Error: {data}, line 2: ")
     assert list(tmp_path.iterdir()) == [data]
+
+
+def test_a_files_escape_codes_are_spelt_out_in_messages(start, tmp_path):
+    (data := tmp_path / "data.csv").write_text("id,\x1b[2Jnavn\n1,2\n")
+    output = start("convert", data, tmp_path / "out.jsonl", "--lang", "da").communicate()[0]
+    assert "\x1b" not in output
+    assert "\\x1b[2Jnavn" in output
 
 
 @pytest.mark.parametrize("colour", [False, True])

@@ -1,8 +1,10 @@
+import errno
 import json
+import shutil
 
 import pytest
 
-from finpuds.errors import FinpudsError
+from finpuds.errors import DiskFullError, FinpudsError
 from finpuds.runs.atomic import atomic
 from finpuds.runs.folder import FORMAT_VERSION, finished_manifest, run_folder
 from finpuds.runs.outputs import output_file
@@ -86,6 +88,29 @@ def test_an_output_replaces_only_what_we_wrote(tmp_path):
     assert target.read_text() == "edited by the user"
     write("third", overwrite=True)
     assert target.read_text() == "third"
+
+
+def test_a_users_copy_of_an_output_is_not_replaced(tmp_path):
+    with output_file(tmp_path / "out.csv", inputs=[]) as scratch:
+        scratch.write_text("result")
+    backup = shutil.copy2(tmp_path / "out.csv", tmp_path / "backup.csv")
+    with pytest.raises(FinpudsError, match="--overwrite"), output_file(backup, inputs=[]):
+        pass
+
+
+def test_an_output_is_written_though_the_cache_cannot_be(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("FINPUDS_CACHE", str(tmp_path / "file" / "cache"))
+    with output_file(tmp_path / "out.csv", inputs=[]) as scratch:
+        scratch.write_text("result")
+    assert (tmp_path / "out.csv").read_text() == "result"
+
+
+@pytest.mark.parametrize("blamed", [(), ("source.csv",)])
+def test_a_full_disk_is_blamed_on_what_was_being_written(tmp_path, blamed):
+    with pytest.raises(DiskFullError) as raised, output_file(tmp_path / "out.csv", inputs=[]):
+        raise OSError(errno.ENOSPC, "No space left on device", *blamed)
+    assert raised.value.filename == str(tmp_path / "out.csv")
 
 
 def test_an_output_is_never_the_input(tmp_path):

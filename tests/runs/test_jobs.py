@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from finpuds.errors import FinpudsError
 from finpuds.runs.jobs import Compute, local_workers, run_jobs
 
 
@@ -25,3 +26,11 @@ def test_larger_data_gets_fewer_workers_on_a_laptop(monkeypatch, words, workers)
     monkeypatch.setattr("loky.cpu_count", lambda only_physical_cores: 4)
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=9 * 10**9))
     assert local_workers(Compute(), "processes", words) == workers
+
+
+def test_with_a_cluster_only_its_workers_need_a_gpu():
+    compute = Compute(gpu_id=99, scheduler="tcp://127.0.0.1:1")
+    compute.activate()
+    assert compute.local_gpu_id == -1
+    with pytest.raises(FinpudsError, match="--gpu-id 99"):
+        Compute(gpu_id=99).activate()

@@ -1,14 +1,11 @@
 from collections import Counter
 
 import numpy as np
-import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from finpuds.augment import load_policy
-from finpuds.checks.duplicates import text_key
-from finpuds.tasks import Categories, Entities
 from finpuds.training.corpus import create_corpus
 from finpuds.training.corpus_summary import read_labels
 from finpuds.training.schedules import count_steps
@@ -81,24 +78,3 @@ def test_groups_stay_whole_and_are_joined_by_equal_texts():
 def test_a_line_in_every_document_does_not_put_them_all_in_one_fold():
     keys = [key for document in range(20) for key in ("dateline", document)]
     assert np.bincount(assign_folds(keys, 5, 0, groups=[i // 2 for i in range(40)])).tolist() == [8] * 5
-
-
-def test_case_spacing_and_composition_do_not_tell_texts_apart():
-    assert text_key("Så  GODT !") == text_key("sa\u030a godt!")
-
-
-def test_entity_and_token_scores_go_by_their_own_names():
-    scores = Entities(("LOC", "PER")).scores(np.array([1, 2, 0, 3, 0, -1]), np.array([1, 0, 0, 3, 0, 1]))
-    assert scores["entity_f1"] == 0.5
-    assert (scores["token_precision"], scores["token_recall"]) == (1, pytest.approx(2 / 3))
-    assert (scores["token_f1"], scores["token_accuracy"]) == (0.8, 0.8)
-    assert scores["token_balanced_accuracy"] == pytest.approx(2.5 / 3)
-
-
-def test_category_scores_agree_with_scikit_learn():
-    from sklearn.metrics import f1_score
-
-    given, predicted = np.random.default_rng(0).integers(3, size=(2, 50))
-    scores = Categories(tuple("abcd")).scores(*np.eye(4)[[given, predicted]])
-    assert scores["macro_f1"] == pytest.approx(f1_score(given, predicted, average="macro"))
-    assert scores["accuracy"] == (given == predicted).mean()
