@@ -110,7 +110,7 @@ def test_the_cache_stays_within_its_bound_under_several_writers(cache, monkeypat
     def write(_):
         own = FeatureCache()
         for number in range(300):
-            own.put(f"{number:04}", entry := bytes([number % 256]) * 2000)
+            own.offer(f"{number:04}", entry := bytes([number % 256]) * 2000)
             assert own.get(f"{number:04}") in (entry, None)
 
     with ThreadPoolExecutor(2) as pool:

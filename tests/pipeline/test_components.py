@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from finpuds.pipeline.cleaning import clean_tweet
-from finpuds.pipeline.entity_tagger import DEFAULT_MODEL
+from finpuds.pipeline.factories import DEFAULT_TAGGER
 from finpuds.tasks.tags import best_tags, set_tags, spans_in, tags_of
 
 
@@ -85,7 +85,7 @@ def test_cleaning_leaves_the_words_and_emoji(text, cleaned):
 
 def test_an_ensemble_gives_each_member_its_own_gradient_and_averages_them():
     nlp = spacy.blank("da")
-    model = {"@architectures": "finpuds.Ensemble.v1", "members": {"a": DEFAULT_MODEL, "b": DEFAULT_MODEL}}
+    model = {"@architectures": "finpuds.Ensemble.v1", "members": {"a": DEFAULT_TAGGER, "b": DEFAULT_TAGGER}}
     pipe = nlp.add_pipe("finpuds_ner", config={"model": model})
     example = Example.from_dict(nlp.make_doc("Ærø er"), {"entities": ["U-LOC", "-"]})
     optimizer = nlp.initialize(lambda: [example])

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from finpuds.errors import FinpudsError
+from finpuds.errors import FinpudsError, writing_to
 from finpuds.runs.locations import cache_folder
 
 DEFAULT_GIGABYTES = 10
@@ -62,16 +62,22 @@ class FeatureCache:
             path.touch()
         return entry
 
-    def put(self, key: str, entry: bytes, *, evict: bool = True) -> None:
+    def put(self, key: str, entry: bytes) -> None:
         path = self._path(key)
-        path.parent.mkdir(parents=True, exist_ok=True)
         # No fsync, unlike other outputs: the checksum finds a torn entry, and it is made again.
         scratch = path.with_name(f"{uuid.uuid4().hex}.entry")
-        scratch.write_bytes(entry + _checksum(key, entry))
-        with suppress(FileNotFoundError):  # evicted by another run
-            scratch.replace(path)
+        with writing_to(self.folder):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            scratch.write_bytes(entry + _checksum(key, entry))
+            with suppress(FileNotFoundError):  # evicted by another run
+                scratch.replace(path)
+
+    def offer(self, key: str, entry: bytes) -> None:
+        """Keep an entry that was made on the way, if the folder can take it, and stay within the bound."""
+        with suppress(OSError, FinpudsError):
+            self.put(key, entry)
         self._unchecked += len(entry)
-        if evict and self._unchecked > self.limit / 20:
+        if self._unchecked > self.limit / 20:
             self._unchecked = 0
             self.evict()
 
@@ -85,7 +91,8 @@ class FeatureCache:
         for _, size, path in sorted(entries):
             if excess <= 0:
                 break
-            path.unlink(missing_ok=True)
+            with suppress(OSError):  # another run took it, or the folder is read-only
+                path.unlink()
             excess -= size
 
     def _path(self, key: str) -> Path:

@@ -1,18 +1,15 @@
-"""A pretrained transformer that is only ever run forwards."""
+"""A pretrained transformer that is only ever run forwards: from texts to their subwords' vectors."""
 
 import math
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-import torch
-from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils import logging as transformers_logging
+from tokenizers import Tokenizer
 
-from finpuds.encoders.hub import Pretrained
-from finpuds.encoders.int8 import to_int8
+from finpuds.encoders.backends import in_batches, load_backend
+from finpuds.encoders.weights import Weights
 from finpuds.errors import FinpudsError
 
 Bands = tuple[tuple[float, float], ...]
@@ -20,83 +17,67 @@ Bands = tuple[tuple[float, float], ...]
 MAX_SUBWORDS = 256
 
 
-class Network:
-    """Each text is run by itself. So nothing is spent on padding, and its vectors never depend on
-    which other texts were in a batch, as they would with 8-bit arithmetic."""
+@dataclass(frozen=True)
+class Subwords:
+    """A text as the network reads it: in one stretch or, if it is long, in several that overlap.
 
-    def __init__(self, pretrained: Pretrained, bands: Bands, int8: bool, device: str) -> None:
-        with _quietly():
-            config = AutoConfig.from_pretrained(pretrained.folder, trust_remote_code=False)
-            self.layers = [_layers_in(band, config.num_hidden_layers) for band in bands]
-            self.length = min(MAX_SUBWORDS, config.max_position_embeddings - 4)
-            config.num_hidden_layers = max(layers[-1] for layers in self.layers)
-            model = AutoModel.from_pretrained(
-                pretrained.folder,
-                config=config,
-                use_safetensors=True,
-                trust_remote_code=False,
-                dtype="float32",
-            ).eval()
-            tokenizer = AutoTokenizer.from_pretrained(pretrained.folder, trust_remote_code=False)
-            self.model = to_int8(model, self.length) if int8 else model.to(device)
-        self.tokenizer = tokenizer.backend_tokenizer
+    The arrays have a row for each subword of each stretch in turn, with the opening and closing marks.
+    """
+
+    stretches: list[np.ndarray]  # the subwords' numbers
+    own: np.ndarray  # false for a row that is only there as context: each subword has one row of its own
+    offsets: np.ndarray  # start and end in the text; (0, 0) for marks and context
+
+
+class Network:
+    def __init__(self, weights: Weights, bands: Bands, device: str) -> None:
+        self.weights = weights
+        self.layers = layers_in(bands, weights.depth)
+        self.length = min(MAX_SUBWORDS, weights.positions)
+        self.backend = load_backend(weights, self.layers, device)
+        self.tokenizer = Tokenizer.from_str(weights.tokenizer)
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.tokenizer.encode_special_tokens = True  # a user's "[SEP]" is text
         marked = self.tokenizer.encode("a")
         body = [i for i, sequence in enumerate(marked.sequence_ids) if sequence is not None]
         self.prefix, self.suffix = marked.ids[: body[0]], marked.ids[body[-1] + 1 :]
-        self.device = device
 
-    def __call__(self, text: str) -> tuple[np.ndarray, np.ndarray]:
-        """Return each subword's vector and character offsets, the opening and closing marks included.
-
-        A long text is run in overlapping stretches, so that every subword has context on both sides.
-        """
+    def split(self, text: str) -> Subwords:
+        """Cut a long text into stretches of equal size, each with some context on both sides."""
         encoding = self.tokenizer.encode(text, add_special_tokens=False)
-        ids, margin = encoding.ids, self.length // 8
-        parts: list[np.ndarray] = []
-        done = 0
-        while not parts or done < len(ids):
-            start = max(0, min(done - margin, len(ids) - self.length))
-            end = min(start + self.length, len(ids))
-            vectors = self._forward(ids[start:end])
-            first = len(self.prefix) + done - start if parts else 0
-            done = end if end == len(ids) else end - margin
-            parts.append(vectors[first : None if end == len(ids) else len(self.prefix) + done - start])
-        offsets = [(0, 0)] * len(self.prefix) + encoding.offsets + [(0, 0)] * len(self.suffix)
-        return np.concatenate(parts), np.array(offsets, dtype=int).reshape(-1, 2)
+        numbers, places = encoding.ids, encoding.offsets
+        if not numbers and not self.prefix + self.suffix:  # no model takes an empty input
+            numbers, places = [0], [(0, 0)]
+        size, margin = len(numbers), self.length // 16
+        count = 1 if size <= self.length else math.ceil(size / (self.length - 2 * margin))
+        stretches, own, offsets = [], [], []
+        for start, end in pairwise(size * i // count for i in range(count + 1)):
+            before = self.prefix + numbers[max(0, start - margin) : start]
+            after = numbers[end : end + margin] + self.suffix
+            stretches.append(np.array(before + numbers[start:end] + after))
+            own += [start == 0] * len(before) + [True] * (end - start) + [end == size] * len(after)
+            offsets += [(0, 0)] * len(before) + places[start:end] + [(0, 0)] * len(after)
+        return Subwords(stretches, np.array(own), np.array(offsets))
+
+    def __call__(self, texts: Sequence[Subwords]) -> list[np.ndarray]:
+        """Return each text's vectors, with each band's mean side by side."""
+        vectors = in_batches(self.backend, [stretch for text in texts for stretch in text.stretches])
+        return np.split(vectors, np.cumsum([len(text.own) for text in texts])[:-1])
 
     def count_subwords(self, word: str) -> int:
         return len(self.tokenizer.encode(f" {word}", add_special_tokens=False))
 
-    def _forward(self, ids: list[int]) -> np.ndarray:
-        batch = torch.tensor([self.prefix + ids + self.suffix], device=self.device)
-        with torch.inference_mode(), torch.autocast("cuda", enabled=self.device.startswith("cuda")):
-            states = self.model(input_ids=batch, output_hidden_states=True).hidden_states
-            bands = [torch.cat([states[i] for i in layers]).float().mean(0) for layers in self.layers]
-            return np.asarray(torch.cat(bands, dim=1).cpu())
 
-
-load_network = lru_cache(maxsize=4)(Network)
-
-
-def _layers_in(band: tuple[float, float], depth: int) -> list[int]:
-    low, high = (round(share * depth, 1) for share in band)
-    if not 0 <= low <= high <= depth:
-        raise FinpudsError(f"the encoder's band {list(band)} must be two rising shares of its depth, 0 to 1")
-    top = max(1, math.ceil(high))
-    return list(range(min(math.ceil(low) + 1, top), top + 1))
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Hide the reports on the unused language-model head, and torch's notes on its quantization API."""
-    verbosity = transformers_logging.get_verbosity()
-    transformers_logging.set_verbosity_error()
-    transformers_logging.disable_progress_bar()
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        transformers_logging.set_verbosity(verbosity)
+def layers_in(bands: Bands, depth: int) -> list[list[int]]:
+    """Return the layers of each band, counted from 1. A band has at least the layer that it ends in."""
+    layers = []
+    for band in bands:
+        low, high = (round(share * depth, 1) for share in band)
+        if not 0 <= low <= high <= depth:
+            raise FinpudsError(
+                f"the encoder's band {list(band)} must be two rising shares of its depth, 0 to 1"
+            )
+        top = max(1, math.ceil(high))
+        layers.append(list(range(min(math.ceil(low) + 1, top), top + 1)))
+    return layers

@@ -32,3 +32,10 @@ def pooling_matrix(words: Sequence[str], offsets: np.ndarray, how: Pooling) -> c
         weights = np.ones(len(word))
     shares = weights / np.bincount(word, weights, minlength=len(words))[word]
     return csr_array((shares.astype("float32"), (word, subword)), shape=(len(words), len(offsets)))
+
+
+def mean_matrix(counted: np.ndarray) -> csr_array:
+    """Return `(1, subwords)` weights that give the mean of the subwords that are `counted`."""
+    subwords = np.flatnonzero(counted)
+    shares = np.full(len(subwords), 1 / len(subwords), "float32")
+    return csr_array((shares, subwords, [0, len(subwords)]), shape=(1, len(counted)))

@@ -7,10 +7,11 @@ import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc.api import Model, deserialize_attr, serialize_attr
 
 from finpuds.encoders.frozen import FrozenEncoder, Settings
 from finpuds.encoders.pooling import Pooling
+from finpuds.encoders.subword_states import SubwordEncoder
 from finpuds.encoders.windows import title_cased
 from finpuds.tasks.docs import window_bounds
 
@@ -48,6 +49,24 @@ def frozen_text(name: str, bands: list[list[float]], int8: bool, proofread: bool
     return _frozen(FrozenEncoder(name, Settings(_as_bands(bands), int8), proofread))
 
 
+@spacy.registry.architectures("finpuds.FrozenSubwords.v1")
+def frozen_subwords(
+    name: str, depth: float, pooling: Pooling | None, window: int, title_case: bool, proofread: bool = False
+) -> Model:
+    """The output of a transformer's lower layers, to train others on: `list[Doc]` to `list[SubwordStates]`."""
+    settings = Settings(((depth, depth),), True, title_case, pooling, window)
+
+    def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
+        return model.attrs["encoder"].subwords(docs), lambda gradients: []
+
+    return _frozen(SubwordEncoder(name, settings, proofread), forward)
+
+
+# An encoder is saved inside its component's model, so it comes along when that is sourced or packaged.
+serialize_attr.register(FrozenEncoder, lambda _, encoder, name, model: encoder.to_bytes())
+deserialize_attr.register(FrozenEncoder, lambda encoder, stored, name, model: encoder.from_bytes(stored))
+
+
 def frozen_encoders(nlp: Language) -> Iterator[FrozenEncoder]:
     for _, pipe in nlp.components:
         if isinstance(model := getattr(pipe, "model", None), Model):
@@ -58,10 +77,11 @@ def _as_bands(bands: list[list[float]]) -> tuple[tuple[float, float], ...]:
     return tuple((float(low), float(high)) for low, high in bands)
 
 
-def _frozen(encoder: FrozenEncoder) -> Model:
-    def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-        return [model.ops.asarray2f(rows) for rows in model.attrs["encoder"](docs)], lambda gradients: []
+def _vectors(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
+    return [model.ops.asarray2f(rows) for rows in model.attrs["encoder"](docs)], lambda gradients: []
 
+
+def _frozen(encoder: FrozenEncoder, forward: Callable = _vectors) -> Model:
     def init(model: Model, X: object = None, Y: object = None) -> None:
         model.attrs["encoder"].use_cache()
         model.set_dim("nO", model.attrs["encoder"].width)

@@ -20,36 +20,21 @@ from finpuds.tasks.tags import MISSING, best_tags, set_tags, tag_names, tags_of
 
 Doc.set_extension("tag_probs", default=None, force=True)
 
-DEFAULT_MODEL = {
-    "@architectures": "spacy.Tagger.v2",
-    "normalize": True,
-    "tok2vec": {
-        "@architectures": "spacy.HashEmbedCNN.v2",
-        "pretrained_vectors": None,
-        "width": 96,
-        "depth": 4,
-        "embed_size": 2000,
-        "window_size": 1,
-        "maxout_pieces": 3,
-        "subword_features": True,
-    },
-}
-
 
 @spacy.registry.architectures("finpuds.Ensemble.v1")
 def ensemble(members: dict[str, Any]) -> Model:
-    """Several taggers, each trained on its own loss. The component averages their probabilities."""
+    """Several models for `finpuds_ner`, each trained on its own loss. Their probabilities are averaged.
+
+    Args:
+        members: The models, under any names.
+
+    >>> from finpuds.pipeline.factories import DEFAULT_TAGGER
+    >>> members = {"first": DEFAULT_TAGGER, "second": DEFAULT_TAGGER}
+    >>> model = {"@architectures": "finpuds.Ensemble.v1", "members": members}
+    >>> len(spacy.blank("da").add_pipe("finpuds_ner", config={"model": model}).model.layers)
+    2
+    """
     return concatenate(*(members[name] for name in sorted(members)))
-
-
-@Language.factory(
-    "finpuds_ner",
-    assigns=["doc.ents", "token.ent_iob", "token.ent_type", "doc._.tag_probs"],
-    default_config={"model": DEFAULT_MODEL},
-    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
-)
-def make_entity_tagger(nlp: Language, name: str, model: Model) -> "EntityTagger":
-    return EntityTagger(nlp.vocab, model, name)
 
 
 class EntityTagger(TrainablePipe):
