@@ -105,9 +105,9 @@ class Graph:
     def _layer(self, rows: str, prefix: str) -> str:
         names = self.names
         context = self._attention(*self._linear(rows, [prefix + name for name in names.projections]))
-        rows = self._joined(rows, context, *(prefix + name for name in names.attended), _SIGNED)
+        rows = self._joined(rows, context, [prefix + name for name in names.attended], _SIGNED)
         expanded = self._add("BiasGelu", *self._linear(rows, [prefix + names.expanded]), domain=RUNTIME)
-        return self._joined(rows, expanded, *(prefix + name for name in names.output), _AFTER_GELU)
+        return self._joined(rows, expanded, [prefix + name for name in names.output], _AFTER_GELU)
 
     def _attention(self, projected: str, bias: np.ndarray) -> str:
         heads = self.weights.config[self.names.heads]
@@ -122,8 +122,9 @@ class Graph:
         contexts = self._add("SequenceMap", self._add("SplitToSequence", batch, "lengths", axis=1), body=each)
         return self._add("Squeeze", self._add("ConcatFromSequence", contexts, axis=1), np.array([0]))
 
-    def _joined(self, residual: str, rows: str, linear: str, norm: str, rounding: Rounding) -> str:
+    def _joined(self, residual: str, rows: str, parts: list[str], rounding: Rounding) -> str:
         """Project the rows, add them to the residual, and normalise."""
+        linear, norm = parts
         product, bias = self._linear(rows, [linear], rounding)
         return self._normalised(self._add("Add", self._add("Add", product, bias), residual), norm)
 
@@ -145,7 +146,13 @@ class Graph:
         zero = np.array(rounding.zero, "uint8")
         zeros = self._add("Expand", zero, self._add("Shape", steps))
         levels = self._add("QuantizeLinear", rows, steps, zeros, axis=0)
-        inputs = [levels, self._in_place(matrix.T), self._add("Unsqueeze", steps, np.array([1])), scale, zero]
+        inputs: list[Any] = [
+            levels,
+            self._in_place(matrix.T),
+            self._add("Unsqueeze", steps, np.array([1])),
+            scale,
+            zero,
+        ]
         return self._add("MatMulIntegerToFloat", *inputs, domain=RUNTIME), bias
 
     def _add(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
