@@ -1,11 +1,17 @@
+import pickle
+
 import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from finpuds import formats
-from finpuds.experiment.stress import stressed, stresses
-from finpuds.lexicon import proofread_text, proofread_words
+from finpuds.augment import augment_texts
+from finpuds.lexicon import Proofreader, load_proofreader
+
+
+def proofread_text(text, lang):
+    return load_proofreader(lang).text(text)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +64,8 @@ def test_a_language_with_no_usable_list_is_left_alone(lang):
 def test_most_typos_are_mended_and_clean_text_is_spared(sample):
     nlp = spacy.blank("da")
     docs = list(formats.read(sample / "sentiment_test.csv", nlp))
-    noisy = stressed(docs, nlp, stresses("categories", ["typos"])["typos"].make())
+    typos = spacy.registry.augmenters.get("finpuds.keyboard.v1")(level=0.07)
+    noisy = [nlp([*augment_texts([doc.text], nlp, typos)][-1]) for doc in docs]
 
     def wrong(texts):
         pairs = (
@@ -73,5 +80,12 @@ def test_most_typos_are_mended_and_clean_text_is_spared(sample):
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.text(max_size=8) | st.text("abdeiknrtæøåDKİß", max_size=35)))
 def test_each_word_keeps_its_place_and_only_letters_change(words):
-    for typed, meant in zip(words, proofread_words(words, "da"), strict=True):
+    for typed, meant in zip(words, load_proofreader("da").words(words), strict=True):
         assert meant == typed or (typed.isalpha() and meant.isalpha())
+
+
+def test_a_saved_proofreader_reads_from_its_own_lists():
+    own = Proofreader("en", {"malign": 0.3, "and": 0.3}, common=["and", "malign"])
+    assert own.text("malgin adn") == "malign and"
+    for loaded in (Proofreader.from_bytes(own.to_bytes()), pickle.loads(pickle.dumps(own))):
+        assert loaded.text("malgin adn teh") == "malign and teh"

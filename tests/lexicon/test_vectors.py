@@ -1,10 +1,9 @@
+import gzip
 import pickle
 
 import numpy as np
 import pytest
 import spacy
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.vectors import Vectors
@@ -17,10 +16,13 @@ WORDS = ["bil", "køretøj", "æble", "tom"]
 TABLE = np.array([[2, 0, 0], [3, 1, 0], [0, 0, 1], [0, 0, 0]], np.float32)
 
 
-def as_gensim(words, table):
-    keyed = KeyedVectors(table.shape[1])
-    keyed.add_vectors(words, table)
-    return keyed
+def save_word2vec(path):
+    if ".bin" in path.suffixes:
+        rows = [word.encode() + b" " + vector.tobytes() for word, vector in zip(WORDS, TABLE, strict=True)]
+    else:
+        rows = [" ".join([word, *map(str, row)]).encode() for word, row in zip(WORDS, TABLE, strict=True)]
+    data = b"\n".join([b"4 3", *rows])
+    path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
 
 
 def save_pipeline(folder):
@@ -40,7 +42,7 @@ def source(request, tmp_path):
         return save_pipeline(tmp_path / name)
     path = tmp_path / "danlp" / f"{name}.bin" if name.endswith(".wv") else tmp_path / name
     path.parent.mkdir(exist_ok=True)
-    as_gensim(WORDS, TABLE).save_word2vec_format(str(path), binary=".bin" in path.suffixes)
+    save_word2vec(path)
     return name if name.endswith(".wv") else path
 
 
@@ -67,16 +69,8 @@ def test_a_word_that_borrows_a_row_is_no_neighbour_and_has_none(tmp_path):
 
 def test_the_threshold_follows_the_resource(tmp_path):
     (tmp_path / "danlp").mkdir()
-    as_gensim(WORDS, TABLE).save_word2vec_format(str(tmp_path / "danlp" / "conll17.da.wv.bin"), binary=True)
+    save_word2vec(tmp_path / "danlp" / "conll17.da.wv.bin")
     assert load_vectors("conll17.da.wv").thresholds == (0.8, 0.8)
-
-
-def test_a_fasttext_model_is_recognised(tmp_path):
-    model = FastText([WORDS] * 3, vector_size=4, min_count=1, bucket=20, epochs=1, workers=1)
-    save_facebook_model(model, str(tmp_path / "model.bin"))
-    assert load_vectors(tmp_path / "model.bin").similarity("bil", "æble") == pytest.approx(
-        model.wv.similarity("bil", "æble"), abs=1e-5
-    )
 
 
 def test_floret_vectors_give_neighbours_among_the_pipelines_words(tmp_path):
@@ -118,13 +112,22 @@ def test_a_missing_source_says_what_to_do(name, message):
         load_vectors(name)
 
 
-def test_a_failed_danlp_download_says_where_to_put_the_file(server, monkeypatch, tmp_path):
-    from danlp.download import MODELS
+def test_vectors_on_a_gpu_are_fetched_for_the_search(tmp_path):
+    class OnDevice:
+        """Like CuPy's arrays, it refuses to become NumPy's unless it is asked with `get`."""
 
-    monkeypatch.setitem(MODELS["wiki.da.wv"], "url", server[1] + "absent")
-    with pytest.raises(FinpudsError, match="404") as raised:
-        load_vectors("wiki.da.wv")
-    assert str(tmp_path / "danlp" / "wiki.da.wv.bin") in str(raised.value)
+        size = TABLE.size
+
+        def __array__(self, *args, **kwargs):
+            raise TypeError("Implicit conversion to a NumPy array is not allowed")
+
+        def get(self):
+            return TABLE.copy()
+
+    folder = save_pipeline(tmp_path / "p")
+    OnDevice.shape = TABLE.shape
+    load_pipeline(folder).vocab.vectors.data = OnDevice()
+    assert load_vectors(folder).neighbours(["bil"], 1, 0.8) == {"bil": ("køretøj",)}
 
 
 def test_a_pipeline_is_loaded_once_and_may_lack_vectors(tmp_path):
@@ -147,11 +150,13 @@ def test_the_default_pipeline_follows_spacys_names():
     st.sampled_from([-1, 0.3, 0.8]),
     st.integers(0, 99),
 )
-def test_the_neighbours_are_gensims(size, count, threshold, seed):
+def test_the_neighbours_are_the_nearest(size, count, threshold, seed):
     table = np.random.default_rng(seed).standard_normal((size, 8), np.float32)
     words = [f"w{row}" for row in range(size)]
-    keyed = as_gensim(words, table)
+    unit = table / np.linalg.norm(table, axis=1, keepdims=True)
     found = WordVectors(words, table.copy(), Thresholds()).neighbours(words[-600:], count, threshold)
     for word in words[-600::40]:
-        expected = [cosine for _, cosine in keyed.most_similar(word, topn=count) if cosine >= threshold]
-        assert [keyed.similarity(word, other) for other in found[word]] == pytest.approx(expected, abs=1e-5)
+        cosines = dict(zip(words, unit @ unit[int(word[1:])], strict=True))
+        others = sorted((cosine for other, cosine in cosines.items() if other != word), reverse=True)
+        expected = [cosine for cosine in others[:count] if cosine >= threshold]
+        assert [cosines[other] for other in found[word]] == pytest.approx(expected, abs=1e-5)

@@ -48,7 +48,8 @@ def test_polarity_reaches_inflected_and_capitalised_words():
 
 def test_negation_words_are_known_by_language():
     assert {"ikke", "aldrig"} < negation_words("da")
-    assert negation_words("xx") == frozenset()
+    assert "nicht" not in negation_words("da")
+    assert {"ikke", "nicht", "don't"} < negation_words("xx")
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,18 @@
 """Resources that are fetched once: DanNet, and what danlp offers by name."""
 
+import hashlib
+import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import ZipFile
 
 from finpuds.errors import FinpudsError
+from finpuds.lexicon.vector_files import fasttext_loader, read_vectors, write_vectors
+from finpuds.runs.atomic import atomic
 from finpuds.runs.locations import cache_folder
 
 DANNET_URL = (
@@ -17,6 +24,7 @@ DANNET_FILES = {
     "wordsenses.csv": "sha256:e0726cad394441ff57f65ecf6cbb824fe0f5685d686aa1a858833ec02005a0a3",
     "LICENSE.txt": "sha256:f5eeda7abb9a5984bf417daae9895464da82c0e2d9c684368252a4817c92c6d7",
 }
+_ZIPPED = ("conll17.da.wv", "dslreddit.da.wv", "wiki.da.swv")
 
 
 def fetch_dannet() -> Path:
@@ -37,28 +45,40 @@ def fetch_dannet() -> Path:
 
 
 def danlp_vectors(name: str) -> Path:
-    """Return the file of one of danlp's word vectors, such as conll17.da.wv."""
-    from danlp.download import MODELS, download_model
+    """Return the file of one of danlp's word vectors, such as conll17.da.wv, in danlp's own cache.
+
+    Only danlp's table of addresses and checksums is used, since its own unpacking needs gensim 3.
+    """
+    from danlp.download import MODELS
 
     if name not in MODELS:
         known = ", ".join(sorted(model for model in MODELS if model.endswith("wv")))
         raise FinpudsError(f'danlp has no word vectors "{name}"; it has {known}')
     path = _danlp_folder() / f"{name}.bin"
     if not path.is_file():
-        from danlp.models.embeddings import _process_downloaded_embeddings
-
-        with _explained(name, f"put the vectors in binary word2vec or fastText format at {path}"):
-            download_model(name, str(path.parent), _process_downloaded_embeddings)
+        if name.endswith(".swv") and name not in _ZIPPED:
+            fasttext_loader()  # fail before a download of gigabytes, and not after
+        suffix = ".zip" if name in _ZIPPED else ".gz" if MODELS[name]["url"].endswith(".gz") else ".download"
+        with _downloaded(MODELS[name], name + suffix, "set `vectors` to the file's path") as download:
+            table = read_vectors(download)
+        with atomic(path) as scratch:
+            write_vectors(table, scratch)
     return path
 
 
 def danlp_dannet() -> Path:
     """Return the folder of danlp's copy of DanNet."""
-    from danlp.download import _unzip_process_func, download_dataset
+    from danlp.download import DATASETS
 
     folder = _danlp_folder() / "dannet"
-    with _explained("DanNet", f'put words.csv and wordsenses.csv in {folder}, or use "dannet"'):
-        return Path(download_dataset("dannet", str(folder.parent), _unzip_process_func))
+    if missing := [name for name in ("words.csv", "wordsenses.csv") if not (folder / name).is_file()]:
+        remedy = f'unpack it in {folder}, or use "dannet"'
+        with _downloaded(DATASETS["dannet"], "dannet.zip", remedy) as download, ZipFile(download) as archive:
+            for member in archive.namelist():
+                if (name := Path(member).name) in missing:
+                    with atomic(folder / name) as scratch:
+                        scratch.write_bytes(archive.read(member))
+    return folder
 
 
 def _danlp_folder() -> Path:
@@ -66,8 +86,22 @@ def _danlp_folder() -> Path:
 
 
 @contextmanager
-def _explained(resource: str, remedy: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, AssertionError) as error:  # danlp asserts its checksums
-        raise FinpudsError(f"danlp could not download {resource} ({error}); {remedy}") from error
+def _downloaded(entry: Mapping[str, Any], name: str, remedy: str) -> Iterator[Path]:
+    """Yield a temporary download. danlp's tables give each file's size and the MD5 of its first MiB."""
+    import pooch
+
+    _danlp_folder().mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=_danlp_folder()) as folder:
+        path = Path(folder, name)
+        logging.getLogger("finpuds").info("Downloading %s, %.0f MB", entry["url"], entry["size"] / 1e6)
+        try:
+            pooch.HTTPDownloader()(entry["url"], str(path), None)
+            with path.open("rb") as file:
+                checksum = hashlib.md5(file.read(2**20), usedforsecurity=False).hexdigest()
+            if (path.stat().st_size, checksum) != (entry["size"], entry["md5_checksum"]):
+                raise OSError("its size or checksum is not the one that danlp lists")
+        except OSError as error:
+            raise FinpudsError(
+                f"could not download {entry['url']} ({error}); fetch it by other means and {remedy}"
+            ) from error
+        yield path

@@ -1,9 +1,13 @@
 """Guessing what a mistyped word should have been, from how common words are and how typos come about."""
 
+import json
 import math
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache, partial
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property, lru_cache, partial
+from typing import Any, Self
 
 import numpy as np
 import regex
@@ -39,45 +43,103 @@ _WORD = regex.compile(r"(?<![\w@#/.\[]|\w['’´`])(\p{L}++)(?![\w/@]|[.'’´`]
 _SENTENCE_ENDS = tuple('.!?:"')
 
 
+@dataclass(frozen=True)
+class Proofreader:
+    """Mends typos from word lists. It can be saved with them, and then reads alike wherever it is loaded.
+
+    With no `frequencies`, it changes nothing.
+
+    >>> load_proofreader("da").text("Vi skal paa ferie i naeste uge")
+    'Vi skal på ferie i næste uge'
+    """
+
+    lang: str
+    frequencies: Mapping[str, float] = field(default_factory=dict)
+    common: Sequence[str] = ()  # the words that a typo may be mended to, shortest first
+    rare_forms: Sequence[str] = ()  # inflections that have no frequency
+    negations: Sequence[str] = ()
+    negating_prefixes: Sequence[str] = ()
+
+    def text(self, text: str) -> str:
+        """Return the text with its typos mended."""
+        return "".join(self.words(_WORD.split(text)))
+
+    def words(self, words: Sequence[str]) -> list[str]:
+        """Return the words of one text with their typos mended.
+
+        The more of its words look mistyped, the less evidence it takes to change another.
+        """
+        if not self.frequencies:
+            return list(words)
+        speller = self._speller
+        words = speller.with_own_letters(words)
+        readings, fit, opens = {}, RATE_PRIORS, True
+        for i, word in enumerate(words):
+            if word.isalpha() and len(word) <= LONGEST_WORD:
+                chances, readings[i] = speller.read(word, word[0].isupper() and not opens)
+                fit = fit + chances
+            opens = opens if word.isspace() or not word else word.rstrip().endswith(_SENTENCE_ENDS)
+        rate = int(fit.argmax())
+        return [readings[i][rate] if i in readings else word for i, word in enumerate(words)]
+
+    def to_bytes(self) -> bytes:
+        return zlib.compress(json.dumps(self.__getstate__(), ensure_ascii=False).encode(), level=3)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(**json.loads(zlib.decompress(data)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @cached_property
+    def _speller(self) -> "_Speller":
+        return _Speller(self)
+
+
+@cache
+def load_proofreader(lang: str) -> Proofreader:
+    """Return a proofreader with wordfreq's lists. For other scripts than Latin it changes nothing."""
+    import wordfreq
+    from wordfreq.language_info import get_language_info
+
+    if lang not in wordfreq.available_languages("small") or get_language_info(lang)["script"] != "Latn":
+        return Proofreader(lang)
+    frequencies, lists = wordfreq.get_frequency_dict(lang, "best"), word_lists(lang)
+    return Proofreader(
+        lang,
+        frequencies,
+        common=sorted(filter(str.isalpha, wordfreq.get_frequency_dict(lang, "small")), key=len),
+        rare_forms=[form for form in load_inflector(lang).lemmas if form not in frequencies],
+        negations=sorted(lists.negations),
+        negating_prefixes=list(lists.negating_prefixes),
+    )
+
+
 def proofread_text(text: str, lang: str) -> str:
-    return "".join(proofread_words(_WORD.split(text), lang))
+    return load_proofreader(lang).text(text)
 
 
 def proofread_words(words: Sequence[str], lang: str) -> list[str]:
-    """Return the words with their typos mended, or as they are if the language has no word list.
-
-    The more of a text's words look mistyped, the less evidence it takes to change another.
-    """
-    speller = _speller(lang)
-    if speller is None:
-        return list(words)
-    words = speller.with_own_letters(words)
-    readings, fit, opens = {}, RATE_PRIORS, True
-    for i, word in enumerate(words):
-        if word.isalpha() and len(word) <= LONGEST_WORD:
-            chances, readings[i] = speller.read(word, word[0].isupper() and not opens)
-            fit = fit + chances
-        opens = opens if word.isspace() or not word else word.rstrip().endswith(_SENTENCE_ENDS)
-    rate = int(fit.argmax())
-    return [readings[i][rate] if i in readings else word for i, word in enumerate(words)]
+    return load_proofreader(lang).words(words)
 
 
 class _Speller:
-    def __init__(self, lang: str) -> None:
-        import wordfreq
+    """A noisy-channel model of single words, with the tables that make it quick."""
+
+    def __init__(self, lists: Proofreader) -> None:
         from wordfreq.preprocess import preprocess_text
 
-        self.as_listed = partial(preprocess_text, language=lang)  # type: ignore[arg-type]
-        self.digraphs = DIGRAPHS.get(lang, {})
-        self.frequencies = wordfreq.get_frequency_dict(lang, "best")
+        self.as_listed = partial(preprocess_text, language=lists.lang)  # type: ignore[arg-type]
+        self.lists = lists
+        self.digraphs = DIGRAPHS.get(lists.lang, {})
+        self.frequencies = lists.frequencies
         self.unlisted = 1 - sum(self.frequencies.values())
-        self.forms = load_inflector(lang).lemmas
-        self.lists = word_lists(lang)
-        common = sorted(filter(str.isalpha, wordfreq.get_frequency_dict(lang, "small")), key=len)
-        self.common = np.array(common, dtype=object)
-        self.lengths = np.array([len(word) for word in common])
-        self.letters = np.array([_letter_bits(word) for word in common], dtype="uint64")
-        self.spelling = _Spelling(common)
+        self.forms = frozenset(lists.rare_forms)
+        self.common = np.array(lists.common, dtype=object)
+        self.lengths = np.array([len(word) for word in lists.common])
+        self.letters = np.array([_letter_bits(word) for word in lists.common], dtype="uint64")
+        self.spelling = _Spelling(lists.common)
         self.read = lru_cache(maxsize=2**18)(self._read)
 
     def with_own_letters(self, words: Sequence[str]) -> Sequence[str]:
@@ -171,13 +233,4 @@ def _letter_bits(word: str) -> int:
 def _cased_like(word: str, typed: str) -> str:
     if len(typed) > 1 and typed.isupper():
         return word.upper()
-    return word if typed[:2].islower() else word.title()  # a slip may come before the capital: "aDnmark"
-
-
-@cache
-def _speller(lang: str) -> _Speller | None:
-    import wordfreq
-    from wordfreq.language_info import get_language_info
-
-    listed = lang in wordfreq.available_languages("small") and get_language_info(lang)["script"] == "Latn"
-    return _Speller(lang) if listed else None
+    return word if typed[:2].islower() else word.title()  # a typo may come before the capital: "aDnmark"

@@ -4,20 +4,18 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from thinc.api import NumpyOps, get_current_ops
 
 from finpuds.errors import FinpudsError, input_error
 from finpuds.lexicon.downloads import danlp_vectors
 from finpuds.lexicon.neighbours import Thresholds, WordVectors
 from finpuds.lexicon.pipelines import load_pipeline
+from finpuds.lexicon.vector_files import VectorTable, read_vectors
 
 if TYPE_CHECKING:
     from spacy.vocab import Vocab
 
 THRESHOLDS = {"conll17.da.wv": Thresholds(0.8, 0.8), "da_core_news_md": Thresholds(0.68, 0.78)}
-
-_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
-_PICKLE_MAGIC = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 
 
 def load_vectors(source: str | Path) -> WordVectors:
@@ -29,17 +27,17 @@ def load_vectors(source: str | Path) -> WordVectors:
 def _load(source: str) -> WordVectors:
     thresholds = THRESHOLDS.get(source, Thresholds())
     if not _is_pipeline(source):
-        keyed = _read(source)
-        return WordVectors(keyed.index_to_key, keyed.vectors, thresholds)
+        return WordVectors(*_read(source), thresholds)
     vocab = _vocab_with_vectors(source)
+    on_cpu: Any = NumpyOps().asarray  # a pipeline that was loaded for a GPU keeps its vectors there
     if vocab.vectors.mode == "floret":
         words = [word for word in vocab.strings if word.isalpha()]
-        return WordVectors(words, np.array(vocab.vectors.get_batch(words)), thresholds)
+        return WordVectors(words, on_cpu(vocab.vectors.get_batch(words)), thresholds)
     # Pruned tables lend a row to many rarer words, related or not. It belongs to the first.
     owners: dict[int, int] = {}
     for key, row in vocab.vectors.key2row.items():
         owners.setdefault(row, key)
-    table = np.asarray(vocab.vectors.data, np.float32)[list(owners)]
+    table = on_cpu(vocab.vectors.data, "float32")[list(owners)]
     return WordVectors([vocab.strings[key] for key in owners.values()], table, thresholds)
 
 
@@ -57,9 +55,10 @@ def set_vectors(vocab: "Vocab", source: str | Path) -> None:
         for key in theirs.key2row:
             vocab.strings.add(theirs.strings[key])
     else:
-        keyed = _read(source)
-        keys = [vocab.strings.add(word) for word in keyed.index_to_key]
-        vectors = Vectors(strings=vocab.strings, data=keyed.vectors, keys=keys, name=Path(source).name)
+        words, table = _read(source)
+        keys = [vocab.strings.add(word) for word in words]
+        vectors = Vectors(strings=vocab.strings, data=table, keys=keys, name=Path(source).name)
+    vectors.to_ops(get_current_ops())
     vocab.vectors = vectors
     for lexeme in vocab:
         lexeme.rank = vectors.key2row.get(lexeme.orth, OOV_RANK)
@@ -76,25 +75,10 @@ def _vocab_with_vectors(pipeline: str) -> Any:
     return vocab
 
 
-def _read(source: str) -> Any:
-    from gensim.models import KeyedVectors
-    from gensim.models.fasttext import load_facebook_vectors
-    from gensim.utils import open as open_compressed
-
+def _read(source: str) -> VectorTable:
     path = Path(source)
     if not path.is_file():
         if not source.endswith((".da.wv", ".da.swv")):
             raise input_error(source, None, "there is no such file of word vectors")
         path = danlp_vectors(source)
-    name = str(path.resolve())  # so that gensim never takes it for an address
-    try:
-        with open_compressed(name, "rb") as file:
-            start = file.read(4)
-        if start.startswith(_PICKLE_MAGIC):
-            raise ValueError("it is a pickle, which can run code; export it with save_word2vec_format")
-        if start == _FASTTEXT_MAGIC:
-            return load_facebook_vectors(name)
-        return KeyedVectors.load_word2vec_format(name, binary=".bin" in path.suffixes)
-    except (OSError, EOFError, ValueError, MemoryError) as error:
-        problem = f"cannot be read as word2vec (text, or binary if named .bin) or fastText vectors: {error}"
-        raise input_error(path, None, problem) from None
+    return read_vectors(path)

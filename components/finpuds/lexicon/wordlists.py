@@ -34,6 +34,10 @@ class WordLists:
 word_lists = cache(WordLists)
 
 
+@cache
 def negation_words(lang: str) -> frozenset[str]:
-    """Return the lower-case words that negate a clause, or none for a language without lists."""
-    return word_lists(lang).negations
+    """Return the lower-case words that negate a clause. A language with no list gets those of all others."""
+    listed = tomllib.loads(Path(__file__).with_name("data").joinpath("negations.toml").read_text("utf-8"))
+    if lang in listed:
+        return word_lists(lang).negations.union(listed[lang].split())
+    return frozenset().union(*map(negation_words, listed))
