@@ -5,8 +5,10 @@ export PATH := $(BIN):$(PATH)
 
 .PHONY: run test lint setup wheel-check requirements
 
+# The quick configs spare a first look the download of the larger encoders.
 run: setup
-	.venv/bin/python -m spacy project run all
+	.venv/bin/python -m spacy project run all . \
+		--vars.text_config configs/categories/quick.cfg --vars.ner_config configs/entities/quick.cfg
 
 test: setup
 	OMP_NUM_THREADS=1 .venv/bin/pytest -n 2 --dist loadfile

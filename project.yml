@@ -33,6 +33,23 @@ vars:
   # "document" or a column's name; empty makes folds by sentence.
   group_by: ""
 
+  # distill: entities or categories. The teacher is trained on the gold data, and then labels the texts.
+  gold: corpus/sample/ner.conll
+  texts: corpus/sample/unlabelled.txt
+  # A shipped config's name, or a file.
+  teacher_config: frozen
+  teacher_encoder: ""
+  student_config: student
+
+# spaCy pastes the variables into its commands unescaped, and ends in a traceback if that breaks them.
+# A list with a section in it breaks sooner, and spaCy then shows this key as the error.
+variables:
+  A variable has a dollar sign, a double quote or a backslash, which spaCy cannot pass on. Write paths with /, or rename the file.: >-
+    ["${vars.out} ${vars.corpus} ${vars.text_column} ${vars.label_column} ${vars.train} ${vars.test}
+    ${vars.text_config} ${vars.text_encoder} ${vars.policy} ${vars.synonyms} ${vars.ner_data} ${vars.ner_config}
+    ${vars.ner_encoder} ${vars.group_by} ${vars.gold} ${vars.texts} ${vars.teacher_config}
+    ${vars.teacher_encoder} ${vars.student_config}", ${env}]
+
 assets:
   - dest: assets/europarl/train.jsonl
     description: "Europarl sentiment (Alexandra Institute, CC BY-SA 4.0)"
@@ -112,6 +129,10 @@ workflows:
     - make-folds
     - train-folds
     - export-audit
+  distill:
+    - check-gold
+    - train-teacher
+    - train-student
 
 commands:
   # __init__.py holds the version, so that a new release trains again.
@@ -211,6 +232,40 @@ commands:
       - ${vars.out}/ner/audit/sentences.csv
       - ${vars.out}/ner/audit/issues.csv
       - ${vars.out}/ner/audit/report.html
+
+  - name: check-gold
+    help: Stop if the gold data or the texts are missing, and say what is amiss in the gold data
+    no_skip: true
+    script:
+      - python scripts/check_inputs.py "${vars.gold}" "${vars.texts}"
+
+  - name: train-teacher
+    help: Train a good, slow model on the gold data
+    script:
+      - >-
+        python scripts/steps.py train "${vars.gold}" --lang ${vars.lang} --out "${vars.out}/distill/teacher"
+        --config "${vars.teacher_config}" --encoder "${vars.teacher_encoder}" --seed ${vars.seed}
+        --text-column "${vars.text_column}" --label-column "${vars.label_column}" --gpu-id ${vars.gpu_id}
+    deps:
+      - ${vars.gold}/.
+      - components/finpuds/__init__.py
+    outputs:
+      - ${vars.out}/distill/teacher/manifest.json
+
+  - name: train-student
+    help: Let the teacher label the texts, and train a small model that needs only spaCy
+    script:
+      - >-
+        python scripts/steps.py distill "${vars.out}/distill/teacher" "${vars.texts}" --gold "${vars.gold}"
+        --out "${vars.out}/distill/student" --config "${vars.student_config}" --seed ${vars.seed}
+        --text-column "${vars.text_column}" --label-column "${vars.label_column}" --gpu-id ${vars.gpu_id}
+    deps:
+      - ${vars.out}/distill/teacher/manifest.json
+      - ${vars.gold}/.
+      - ${vars.texts}/.
+    outputs:
+      - ${vars.out}/distill/student/distillation.json
+      - ${vars.out}/distill/student/model-best/meta.json
 
   - name: summarise
     help: Say what both pipelines found, and which files to open

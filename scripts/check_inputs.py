@@ -8,8 +8,8 @@ from pathlib import Path
 
 import srsly
 import typer
+from steps import run_step
 
-from finpuds.cli import run
 from finpuds.errors import FinpudsError
 
 SAMPLE = Path("corpus/sample").resolve()
@@ -46,4 +46,4 @@ def check_asset(asset: dict[str, str]) -> None:
 
 
 if __name__ == "__main__":
-    run(app)
+    run_step(app)

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import typer
+from steps import run_step
 
 from finpuds import formats
 from finpuds.audit.detect import neighbours
 from finpuds.audit.export import arrays
-from finpuds.cli import auditing, run
+from finpuds.cli import auditing
 from finpuds.crossval.folds import Folds, find_twins, make_folds
 from finpuds.crossval.training import out_of_sample
 from finpuds.crossval.units import Units, read_units
@@ -103,4 +104,4 @@ def _units(corpus: Path, lang: str) -> Units:
 
 
 if __name__ == "__main__":
-    run(app)
+    run_step(app)

@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from steps import run_step
 
 from finpuds import formats
 from finpuds.augment.policy import read_policy
-from finpuds.cli import comparing, run
+from finpuds.cli import comparing
 from finpuds.formats import BareLanguage
 from finpuds.runs.folder import run_folder
 from finpuds.training.datasets import read_labelled, split_train_dev
@@ -84,4 +85,4 @@ def compare(
 
 
 if __name__ == "__main__":
-    run(app)
+    run_step(app)

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 import typer
+from steps import run_step
 
 from finpuds import formats
-from finpuds.cli import run
 from finpuds.cli.display import printable
 
 app = typer.Typer(pretty_exceptions_enable=False)
@@ -28,4 +28,4 @@ def summarise(comparison: Path, audit: Path) -> None:
 
 
 if __name__ == "__main__":
-    run(app)
+    run_step(app)

@@ -65,6 +65,10 @@ class DataFiles:
         formats.write_docbin(docs, path := self.folder / f"{name}.spacy")
         return path
 
+    def shown(self, path: Path) -> str:
+        """Return what a report calls a file: one that was made here goes without its folder."""
+        return path.name if path.parent == self.folder else str(path)
+
     def paths(self, data: "Data | Sequence[Data]", name: str = "data") -> list[Path]:
         """As `path`, for an argument that may also be a list of datasets."""
         if isinstance(data, list | tuple) and not any(isinstance(item, Doc) for item in data):

@@ -2,7 +2,9 @@
 
 import logging
 import re
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +13,7 @@ from typing import Any
 from finpuds.runs.progress import Advance
 
 LOG_SECONDS = 15
+WIDEST = 110
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # and those that reorder text
 MEASURE_NAMES = {"macro_f1": "macro-F1", "entity_f1": "entity F1 (exact match)", "token_f1": "token F1"}
 
@@ -52,6 +55,12 @@ def escaped(message: str) -> str:
 class EscapingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return escaped(super().format(record))
+
+
+def print_paragraph(text: str, indent: str = "") -> None:
+    width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
+    wrapper = textwrap.TextWrapper(width, indent, indent, break_long_words=False, break_on_hyphens=False)
+    print(wrapper.fill(printable(text)))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
