@@ -18,7 +18,7 @@ from finpuds.runs.locations import cache_folder
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
-VERSION = 2  # raise it with any change to the stored weights, or to the vectors that they give
+VERSION = 3  # raise it with any change to the stored weights, or to the vectors that they give
 
 # The layers' inputs are measured on this, never on anyone's data.
 CALIBRATION_TEXT = (
@@ -33,7 +33,7 @@ def load_weights(pretrained: Pretrained, int8: bool = True) -> Weights:
         return _converted(pretrained, int8)
     key = fingerprint(pretrained.revision, VERSION, package_versions()["transformers"])
     path = cache_folder("encoders") / f"{key}.safetensors"
-    with suppress(OSError, SafetensorError):
+    with suppress(OSError, SafetensorError, ValueError, KeyError, TypeError):  # absent or damaged
         return Weights.from_disk(path)
     weights = _converted(pretrained, int8)
     with suppress(OSError, SafetensorError), atomic(path) as scratch:  # a read-only cache only costs time
