@@ -1,8 +1,7 @@
 """Small hooks into spaCy's training loop."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import spacy
@@ -11,12 +10,20 @@ from thinc.api import Model
 
 from finpuds.lexicon import default_pipeline
 from finpuds.lexicon.vectors import set_vectors
-from finpuds.runs.progress import progress
 
 
 @spacy.registry.callbacks("finpuds.static_vectors.v1")
 def static_vectors(source: str | None = None) -> Callable[[Language], Language]:
-    """Fill the vocabulary from a pipeline, a word2vec or fastText file, or danlp by name."""
+    """For `[initialize.before_init]`: fill the vocabulary with word vectors.
+
+    source: a spaCy pipeline, a word2vec or fastText file, or a danlp name. By default the language's
+        `md` pipeline.
+
+    >>> from pathlib import Path
+    >>> _ = Path("words.vec").write_text("2 3\\ngod 1 0 0\\nfin 0 1 0\\n")
+    >>> static_vectors("words.vec")(spacy.blank("da")).vocab["fin"].vector.tolist()
+    [0.0, 1.0, 0.0]
+    """
 
     def fill(nlp: Language) -> Language:
         set_vectors(nlp.vocab, source or default_pipeline(nlp.lang or ""))
@@ -31,6 +38,14 @@ def random_output(spread: float = 0.02) -> Callable[[Language], Language]:
 
     spaCy starts them at zero. At a rate that is low enough for a transformer, they then take hundreds of
     updates to grow, and a small dataset is over before anything is learnt.
+
+    spread: the standard deviation of the weights.
+
+    >>> nlp = spacy.blank("da")
+    >>> _ = nlp.add_pipe("tagger").add_label("NOUN"), nlp.initialize()
+    >>> output = random_output()(nlp).get_pipe("tagger").model.get_ref("output_layer")
+    >>> bool(output.get_param("W").any())
+    True
     """
 
     def randomise(nlp: Language) -> Language:
@@ -42,17 +57,3 @@ def random_output(spread: float = 0.02) -> Callable[[Language], Language]:
         return nlp
 
     return randomise
-
-
-@spacy.registry.loggers("finpuds.ProgressLogger.v1")
-def progress_logger(steps: int) -> Callable:
-    def start(nlp: Language, stdout: IO, stderr: IO) -> tuple[Callable, Callable]:
-        shown = ExitStack()
-        advance = shown.enter_context(progress("Training", steps + 1 if steps else None))
-
-        def log_step(info: dict[str, Any] | None) -> None:
-            advance(1)
-
-        return log_step, shown.close
-
-    return start
