@@ -57,7 +57,7 @@ def _words_per_second(config: Config, epochs: int) -> list[float]:
     """Use the config's own batches and optimizer. One small update warms up, and is not counted."""
     nlp = init_nlp(config)
     config = nlp.config.interpolate()
-    settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)
     (corpus,) = resolve_dot_names(config, ["corpora.train"])
 
     def timed(batches: list) -> float:

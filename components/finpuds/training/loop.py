@@ -21,7 +21,6 @@ from spacy.training.loop import (
 from spacy.util import resolve_dot_names
 from thinc.api import Config, fix_random_seed, get_torch_default_device
 
-from finpuds.pipeline.encoder_files import FACTORY as ENCODER_FILES
 from finpuds.runs.hashing import file_hash, fingerprint
 from finpuds.runs.jobs import Compute, Sharing
 from finpuds.runs.progress import progress
@@ -69,7 +68,9 @@ def fit(
         nlp = init_nlp(config, use_gpu=compute.gpu_id)
         if not encoded:
             encode_ahead(nlp, known_inputs(nlp), compute)
-        return _train(nlp, checkpoint, keep_best=dev_path is not None)
+        nlp = _train(nlp, checkpoint, keep_best=dev_path is not None)
+    nlp.config["paths"].update(train=None, dev=None)  # a saved pipeline does not name the user's files
+    return nlp
 
 
 def remove_checkpoints(folder: Path) -> None:
@@ -83,7 +84,7 @@ def _train(nlp: Language, path: Path | None, keep_best: bool) -> Language:
     config = nlp.config.interpolate()
     if config["training"]["seed"] is not None:
         fix_random_seed(config["training"]["seed"])
-    settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)
     optimizer = settings["optimizer"]
     run = Checkpoint.load(path) if path else Checkpoint()
     if run.steps:
@@ -153,11 +154,6 @@ def no_examples() -> Any:
 
 
 def save(nlp: Language, config: Config, folder: Path) -> None:
-    """Write a pipeline that `fit` gave for `config`, with its encoder's files if the config asks for them."""
-    for name, block in config["components"].items():
-        if block.get("factory") == ENCODER_FILES and name not in nlp.component_names:
-            nlp.add_pipe(ENCODER_FILES, name=name)
-    nlp.config["paths"].update(train=None, dev=None)
     nlp.to_disk(folder)
 
 
@@ -169,10 +165,6 @@ def sharing(config: Config) -> Sharing:
 
 def _for_run(config: Config) -> Config:
     config = config.copy()
-    for name, block in list(config["components"].items()):
-        if block.get("factory") == ENCODER_FILES:
-            del config["components"][name]
-            config["nlp"]["pipeline"].remove(name)
     config["training"].pop("logger", None)  # progress is shown in its place
     if get_torch_default_device().type == "cuda":  # Thinc has mixed precision for no other device
         for block in blocks(config):

@@ -9,7 +9,7 @@ import torch
 from spacy.tokens import Doc, Span
 from thinc.api import Model
 
-from finpuds.encoders.hub import find_pretrained as check_encoder
+from finpuds.encoders.checkpoint import check_encoder, quietly
 from finpuds.tuning.precision import product_type
 
 
@@ -28,7 +28,7 @@ def fast_transformer(encoder: Model) -> Model:
     'fast_transformer'
     """
     (transformer,) = (layer for layer in encoder.walk() if layer.name == "transformer")
-    refs = {"transformer": transformer}
+    refs: dict[str, Model | None] = {"transformer": transformer}
     return Model("fast_transformer", _forward, init=_init, layers=[encoder], refs=refs, dims={"nO": None})
 
 
@@ -38,7 +38,8 @@ def _init(model: Model, X: object = None, Y: object = None) -> None:
     if not transformer.attrs["has_transformer"]:
         # Given a name, spacy-transformers would fetch files that have not been checked.
         transformer.attrs["name"] = str(check_encoder(name).folder)
-    model.layers[0].initialize()
+    with quietly():
+        model.layers[0].initialize()
     transformer.attrs["name"] = name
     model.set_dim("nO", transformer.get_dim("nO"))
     _prepared(transformer)
