@@ -29,7 +29,7 @@ from finpuds.training.corpus import AS_IT_IS
 from finpuds.training.datasets import SPLIT_WORDS, read_labelled, split_train_dev
 from finpuds.training.evaluating import evaluate_pipeline
 from finpuds.training.fingerprints import resource_hash
-from finpuds.training.loop import fit, save
+from finpuds.training.loop import fit, remove_checkpoints
 from finpuds.training.model_folder import MODEL
 from finpuds.training.predicting import load_pipeline
 from finpuds.training.teaching import Teacher, units_of, unseen
@@ -129,11 +129,11 @@ def distill_model(
             copy.user_data[AS_IT_IS] = True
         formats.write_docbin([*gold, *labelled, *copies], train_path := folder.work / "train.spacy")
         formats.write_docbin(dev, dev_path := folder.work / "dev.spacy")
-        student = fit(config, train_path, dev_path, compute)
+        student = fit(config, train_path, dev_path, compute, checkpoints=folder.work)
         sizes = {"gold": gold, "labelled by the teacher": labelled, "copies": copies, "dev": dev}
         counts = {kind: sum(len(task.unit_bounds(doc)) for doc in docs) for kind, docs in sizes.items()}
         with folder.publish(inputs=inputs, teacher=name, seed=recipe.seed, config=config) as staging:
-            save(student, config, staging / MODEL)
+            student.to_disk(staging / MODEL)
             result = Distillation(
                 task.measure,
                 task.unit,
@@ -145,6 +145,7 @@ def distill_model(
             (staging / RESULTS).write_text(json.dumps(asdict(result), indent=1, ensure_ascii=False), "utf-8")
         train_path.unlink()
         dev_path.unlink()
+        remove_checkpoints(folder.work)
     return result
 
 

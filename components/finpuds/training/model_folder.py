@@ -13,7 +13,7 @@ from finpuds.tasks import Scores
 from finpuds.training.config import Recipe, load_config
 from finpuds.training.datasets import read_labelled, split_train_dev
 from finpuds.training.evaluating import evaluate_pipeline
-from finpuds.training.loop import fit, save
+from finpuds.training.loop import fit, remove_checkpoints
 
 MODEL = "model-best"
 DEV_SCORES = "dev_scores.json"
@@ -33,11 +33,12 @@ def train_model(
         train_path, dev_path = folder.work / "train.spacy", folder.work / "dev.spacy"
         formats.write_docbin(train, train_path)
         formats.write_docbin(dev, dev_path)
-        nlp = fit(config, train_path, dev_path, compute)
+        nlp = fit(config, train_path, dev_path, compute, checkpoints=folder.work)
         scores = evaluate_pipeline(nlp, formats.read_docbin(dev_path, nlp.vocab), data.task)
         with folder.publish(inputs=paths, lang=recipe.lang, seed=recipe.seed, config=config) as staging:
-            save(nlp, config, staging / MODEL)
+            nlp.to_disk(staging / MODEL)
             (staging / DEV_SCORES).write_text(json.dumps(scores, indent=1, ensure_ascii=False), "utf-8")
         train_path.unlink()
         dev_path.unlink()
+        remove_checkpoints(folder.work)
     return scores
