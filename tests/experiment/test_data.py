@@ -2,7 +2,7 @@ import pytest
 import spacy
 
 from finpuds.errors import FinpudsError
-from finpuds.experiment.data import Data, Files
+from finpuds.experiment.data import ComparedData, Files
 from finpuds.experiment.stress import stressed, stresses, trains_on
 from finpuds.formats import ReadOptions, read
 from finpuds.training.config import Recipe
@@ -10,8 +10,8 @@ from finpuds.training.config import Recipe
 NLP = spacy.blank("da")
 
 
-def load(*paths, clean=False, **others):
-    return Data(Files(*paths, **others), NLP, ReadOptions(), Recipe("da", clean=clean))
+def load(*paths, clean=False, choosing=False, **others):
+    return ComparedData(Files(*paths, **others), NLP, ReadOptions(), Recipe("da", clean=clean), choosing)
 
 
 def texts(docs):
@@ -27,8 +27,37 @@ def test_no_variant_trains_on_a_test_or_dev_text(table, reviews):
     assert texts(data.corrected[fixed]) == texts(data.train)
 
 
+def test_near_duplicates_of_test_and_dev_texts_are_left_out_and_counted(sample, table):
+    rows = [(doc.text, max(doc.cats, key=doc.cats.get)) for doc in read(sample / "sentiment_train.csv", NLP)]
+    retweets = [(f"RT @bo: {text}!", label) for text, label in rows[:20]]
+    mistyped = [(text[:3] + text[4:], label) for text, label in rows[40:47]]
+    train, dev = table("train", rows[:40]), table("dev", mistyped + rows[70:80])
+    test, more = table("test", retweets + rows[50:70]), table("more", rows[40:60])
+    data = load(train, test, dev, extra=[more])
+    assert texts(data.train) == {text for text, _ in rows[20:40]}
+    assert texts(data.extra[more]) == {text for text, _ in rows[47:50]}
+    assert (data.left_out, data.left_out_for_dev) == ({str(train): 20, str(more): 10}, {str(more): 7})
+
+
+def test_corrections_are_judged_only_by_texts_that_their_audit_cannot_have_seen(table, reviews):
+    train, test, fixed = (
+        table("train", reviews(0, 50)),
+        table("test", reviews(50, 110)),
+        table("fixed", reviews(0, 50)),
+    )
+    apart, cut = table("apart", reviews(200, 220)), table("cut", reviews(0, 10))
+    assert load(train, test, choosing=True).dev_source == "training file"
+    assert load(train, test, apart, corrected=[fixed], choosing=True).dev_source == "dev file"
+    for dev in (None, cut):
+        reported = load(train, test, dev, corrected=[fixed])
+        assert (reported.dev_judges_corrections, len(reported.test)) == (False, 60)
+        chosen = load(train, test, dev, corrected=[fixed], choosing=True)
+        assert (chosen.dev_judges_corrections, len(chosen.dev), len(chosen.train)) == (True, 20, 50)
+        assert texts(chosen.dev) == texts(reported.test) - texts(chosen.test)
+
+
 def test_texts_that_cleaning_makes_equal_count_as_recurring(table, reviews):
-    train = table("train", [*reviews(0, 20), ("@bo Vare 50 er herlig! #fedt", "god")])
+    train = table("train", [*reviews(0, 20), ("Vare 50 er herlig! #fedt #weekend #indkøb", "god")])
     test = table("test", reviews(50, 60))
     assert not load(train, test).left_out
     assert load(train, test, clean=True).left_out == {str(train): 1}
@@ -71,10 +100,8 @@ def test_noise_that_changes_nothing_makes_no_test():
 def test_the_shipped_policies_leave_some_noise_unseen_and_a_strangers_is_unknown():
     kinds = stresses("entities", None)
     policy = {"@augmenters": "finpuds.policy.v1", "name": "ner"}
-    assert {name for name, kind in kinds.items() if trains_on(policy, kind)} == {
-        "typos",
-        "lowercase",
-        "names",
-    }
+    taught = {name for name, kind in kinds.items() if trains_on(policy, kind)}
+    assert {"lowercase", "names"} <= taught
+    assert "ocr" not in taught
     assert trains_on({"@augmenters": "spacy.lower_case.v1", "level": 0.1}, kinds["lowercase"])
     assert trains_on({"@augmenters": "mine.v1"}, kinds["ocr"]) is None

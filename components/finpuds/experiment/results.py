@@ -3,19 +3,25 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-from finpuds.experiment.statistics import Difference, Measure
+from finpuds.experiment.statistics import Difference
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FORMAT = 2
 BASELINE = "baseline"
 CLEAN = "clean"
-MEASURES = {"macro_f1": "macro-F1", "entity_f1": "entity F1", "accuracy": "accuracy"}
-TRAINED_ON = {True: "yes", False: "no", None: "unknown"}
+
+DevSource = Literal["training file", "dev file", "test file"]
 
 
 @dataclass(frozen=True)
 class TestSet:
+    title: str  # completes "helps with": "typos"
     description: str
-    measure: Measure
+    measure: str
     size: int
 
 
@@ -28,14 +34,15 @@ class Outcome:
     per_class: dict[str, dict[str, float]]
     difference: Difference | None = None  # None for the baseline
     trained_on: bool | None = False  # whether it trained on this kind of noise; None if we cannot know
-    won_back: float | None = None  # the share of the baseline's loss to this noise
+    won_back: float | None = None  # the share of the baseline's loss to this noise, if the variant helps
 
 
 @dataclass(frozen=True)
 class VariantResult:
-    dev: float
+    title: str  # what it does, as the subject of a sentence: "adding more.csv"
+    description: str
+    dev: float | None  # None if the dev data cannot judge it
     tests: dict[str, Outcome]
-    settings: dict[str, bool] = field(default_factory=dict)  # where its policy departs from the config
 
 
 @dataclass(frozen=True)
@@ -58,58 +65,56 @@ class Search:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Scores are fractions. `variants["baseline"].tests["clean"]` is the baseline on the test set as it is."""
+
+    name: str  # of the training file
     unit: str  # what the sizes count: "texts" or "sentences"
     train_size: int
     dev_size: int
-    left_out: dict[str, int]  # by file, what was not used since the test set has it
+    dev_source: DevSource
+    left_out: dict[str, int]  # by file, what was not used since the test set has it, or nearly so
+    left_out_for_dev: dict[str, int]
     seeds: list[int]
-    steps: int
+    steps: int  # the most updates that a model gets; 0 for no limit
     tests: dict[str, TestSet]
     variants: dict[str, VariantResult]  # the baseline first
-    best_on_dev: str
+    best_on_dev: str  # of those that the dev data can judge
     curve: list[CurvePoint] = field(default_factory=list)
     search: Search | None = None
 
+    @property
+    def conclusion(self) -> str:
+        """What helped on the test set, in a sentence."""
+        from finpuds.experiment.wording import conclusion
+
+        return conclusion(self)
+
     def write(self, path: Path) -> None:
-        path.write_text(json.dumps({"format": 1, **asdict(self)}, indent=1, ensure_ascii=False), "utf-8")
+        record = {"format": FORMAT, "conclusion": self.conclusion, **asdict(self)}
+        path.write_text(json.dumps(record, indent=1, ensure_ascii=False), "utf-8", errors="replace")
 
-    @property
-    def method(self) -> str:
-        return (
-            f"{self.train_size:,} training, {self.dev_size:,} dev and {self.tests[CLEAN].size:,} test "
-            f"{self.unit}. Seeds: {len(self.seeds)}. Updates for each model: {self.steps or 'no limit'}."
-        )
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each variant on each test set, and for each smaller size of a learning curve."""
+        import pandas as pd
 
-    @property
-    def notes(self) -> list[str]:
-        """What the tables don't say."""
-        notes = [
-            f"{path}: left out {self.unit} that are in the test set too: {count:,}."
-            for path, count in self.left_out.items()
+        whole = [
+            (name, test, self.train_size, own.tests[test])
+            for test in self.tests
+            for name, own in self.variants.items()
         ]
-        for name, own in self.variants.items():
-            if changed := ", ".join(f"{key} = {json.dumps(value)}" for key, value in own.settings.items()):
-                notes.append(
-                    f"{name} differs from the baseline in its copies, and in its settings: {changed}."
-                )
-        if len(self.seeds) < 2:
-            notes.append("One seed gives no interval and no verdict; use at least two.")
-        if self.search is not None:
-            tried = f"Policies tried by the search: {self.search.trials}."
-            if self.search.recommended:
-                notes.append(f"{tried} The best beats the baseline on dev, and is written to policy.cfg.")
-            else:
-                notes.append(f"{tried} None clearly beats the baseline on dev, so none is recommended.")
-        return notes
+        smaller = [(name, CLEAN, p.size, own) for p in self.curve[:-1] for name, own in p.variants.items()]
+        rows = []
+        for name, test, size, outcome in whole + smaller:
+            found = asdict(outcome.difference) if outcome.difference else {}
+            rows.append(
+                {"variant": name, "test": test, "train_size": size, "measure": self.tests[test].measure}
+                | {"score": outcome.score, "difference": found.get("mean")}
+                | {key: found.get(key) for key in ("low", "high", "verdict")}
+                | {"trained_on": outcome.trained_on, "won_back": outcome.won_back}
+            )
+        return pd.DataFrame(rows)
 
+    def _repr_html_(self) -> str:
+        from finpuds.experiment.wording import notebook_html
 
-def points(score: float, sign: str = "") -> str:
-    return f"{100 * score:{sign}z.1f}"
-
-
-def cells(outcome: Outcome) -> list[str]:
-    """Return the score, difference, interval and verdict as a table shows them, in points out of 100."""
-    if (found := outcome.difference) is None:
-        return [points(outcome.score), "", "", ""]
-    interval = f"{points(found.low, '+')} to {points(found.high, '+')}"
-    return [points(outcome.score), points(found.mean, "+"), interval, found.verdict]
+        return notebook_html(self)

@@ -9,7 +9,7 @@ from typing import Any
 import optuna
 from loky import cpu_count
 
-from finpuds.experiment.statistics import Measure, seed_scores
+from finpuds.experiment.statistics import seed_scores
 from finpuds.experiment.trials import DEV, Trainer, Variant
 from finpuds.runs.atomic import atomic
 from finpuds.runs.hashing import fingerprint
@@ -71,7 +71,7 @@ def search(
     trainer: Trainer,
     baseline: Variant,
     space: Mapping[str, Knob],
-    measure: Measure,
+    measure: str,
     minutes: float,
     seed: int,
 ) -> tuple[Variant | None, dict[str, float], int]:

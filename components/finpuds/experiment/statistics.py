@@ -10,42 +10,46 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
-Measure = Literal["macro_f1", "entity_f1", "accuracy"]
+from finpuds.tasks.scores import MEASURES, macro_f1, micro_f1, precision_recall_f1
+
 Verdict = Literal["helps", "hurts", "can't tell"]
+Shortage = Literal["seeds", "test data"]
 
 RISK = 0.05
+# With one label for each text, accuracy is F1 over all labels at once.
+SCORERS = {"macro_f1": macro_f1, "entity_f1": micro_f1, "accuracy": micro_f1}
 
 
 @dataclass(frozen=True)
 class Difference:
-    """A variant's mean score less the baseline's, and the interval from `low` to `high`."""
+    """A variant's mean score less the baseline's, and the interval from `low` to `high`.
+
+    `needs_more` is what would narrow the interval most.
+    """
 
     mean: float
     low: float
     high: float
     verdict: Verdict
+    needs_more: Shortage = "test data"
 
 
-def seed_scores(counts: np.ndarray, measure: Measure) -> np.ndarray:
-    return _score(counts.sum(axis=1), measure)
+def seed_scores(counts: np.ndarray, measure: str) -> np.ndarray:
+    return SCORERS[measure](counts.sum(axis=1))
 
 
 def class_scores(counts: np.ndarray, labels: tuple[str, ...]) -> dict[str, dict[str, float]]:
     """Return each label's precision, recall and F1, as means over the seeds."""
-    right, predicted, given = counts.sum(axis=1).T
+    totals = counts.sum(axis=1)
+    means, supports = precision_recall_f1(totals).mean(axis=0).tolist(), totals[0, :, 2].tolist()
     return {
-        label: {
-            "precision": float(np.mean(right[i] / predicted[i].clip(1))),
-            "recall": float(np.mean(right[i] / given[i].clip(1))),
-            "f1": float(np.mean(2 * right[i] / (predicted[i] + given[i]).clip(1))),
-            "support": int(given[i, 0]),
-        }
-        for i, label in enumerate(labels)
-        if given[i].any()
+        label: dict(zip(MEASURES, scores, strict=True)) | {"support": support}
+        for label, scores, support in zip(labels, means, supports, strict=True)
+        if support
     }
 
 
-def difference(variant: np.ndarray, baseline: np.ndarray, measure: Measure, risk: float = RISK) -> Difference:
+def difference(variant: np.ndarray, baseline: np.ndarray, measure: str, risk: float = RISK) -> Difference:
     """Compare counts whose seeds and units are paired. The interval misses with at most the chance `risk`.
 
     The variance between seeds and the jackknife's over units are added, each with its own t quantile. That is
@@ -56,24 +60,16 @@ def difference(variant: np.ndarray, baseline: np.ndarray, measure: Measure, risk
     by_seed = seed_scores(variant, measure) - seed_scores(baseline, measure)
     mean = float(by_seed.mean())
     if min(seeds, units) < 2:
-        return Difference(mean, -1.0, 1.0, "can't tell")
-    from_seeds = by_seed.var(ddof=1) / seeds
+        return Difference(mean, -1.0, 1.0, "can't tell", "seeds" if seeds < 2 else "test data")
     without_each = _without_each_unit(variant, measure) - _without_each_unit(baseline, measure)
     # Units that all agree don't make a small sample certain: it is in doubt by one unit at least.
-    from_units = max((units - 1) * without_each.var(), units**-2.0)
-    quantiles = stats.t.isf(risk / 2, [seeds - 1, units - 1])
-    margin = float(np.sqrt(quantiles**2 @ [from_seeds, from_units]))
+    variances = [by_seed.var(ddof=1) / seeds, max((units - 1) * without_each.var(), units**-2.0)]
+    from_seeds, from_units = stats.t.isf(risk / 2, [seeds - 1, units - 1]) ** 2 * variances
+    margin = float(np.sqrt(from_seeds + from_units))
     low, high = max(mean - margin, -1.0), min(mean + margin, 1.0)
-    return Difference(mean, low, high, "helps" if low > 0 else "hurts" if high < 0 else "can't tell")
+    verdict: Verdict = "helps" if low > 0 else "hurts" if high < 0 else "can't tell"
+    return Difference(mean, low, high, verdict, "seeds" if from_seeds > from_units else "test data")
 
 
-def _without_each_unit(counts: np.ndarray, measure: Measure) -> np.ndarray:
-    return np.asarray(np.mean([_score(seed.sum(axis=0) - seed, measure) for seed in counts], axis=0))
-
-
-def _score(totals: np.ndarray, measure: Measure) -> np.ndarray:
-    """Score `(..., labels, 3)`. With one label per text, accuracy is F1 over all labels at once."""
-    if measure != "macro_f1":
-        totals = totals.sum(axis=-2, keepdims=True)
-    right, both = totals[..., 0], totals[..., 1] + totals[..., 2]
-    return np.asarray((2 * right / both.clip(1)).sum(axis=-1) / (both > 0).sum(axis=-1).clip(1))
+def _without_each_unit(counts: np.ndarray, measure: str) -> np.ndarray:
+    return np.asarray(np.mean([SCORERS[measure](seed.sum(axis=0) - seed) for seed in counts], axis=0))

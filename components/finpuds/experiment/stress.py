@@ -1,72 +1,92 @@
 """Stress versions of the test data, and whether a policy trains on the same kind of noise."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import registry
 
-from finpuds.augment import Augmenter, casing, check_choice, combinators, spacing, spelling, typos
-from finpuds.augment import replacing as entities
-from finpuds.augment.policy import read_policy
+from finpuds.augment import Augmenter, check_choice, read_policy
 from finpuds.tasks.docs import bare
 
 NEGATION = "negation"
 SEED = 1_000_003  # no policy's stream begins here
+TYPOS = ("char_delete", "char_insert", "char_replace", "char_swap")
 
 Block = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Stress:
-    """`taught_by` names the augmenters that make this kind of noise; a table is named after a colon."""
+    """A kind of noise.
 
+    title: completes "helps with".
+    steps: the augmenters that make it, by their short names, with their settings.
+    taught_by: the augmenters with which a model trains on such noise; a table is named after a colon.
+    """
+
+    title: str
     description: str
-    make: Callable[[], Augmenter] | None
+    steps: Mapping[str, Block]
     taught_by: tuple[str, ...]
+
+    def make(self) -> Augmenter:
+        steps = [registry.augmenters.get(f"finpuds.{name}.v1")(**own) for name, own in self.steps.items()]
+        chain: Augmenter = registry.augmenters.get("finpuds.chain.v1")(steps, keep_original=False)
+        return chain
+
+
+def _typos(rate: float) -> Stress:
+    description = f"{rate:.0%} of the letters are dropped, added, replaced or swapped"
+    steps = {name: {"level": rate / len(TYPOS)} for name in TYPOS}
+    return Stress("typos", description, steps, (*TYPOS, "keyboard"))
+
+
+_FOR_ALL = {
+    "lowercase": Stress("lower case", "no capitals at all", {"case": {"level": 1.0}}, ("case", "lower_case")),
+    "aeoeaa": Stress(
+        "ae, oe and aa",
+        "written for æ, ø and å",
+        {"char_table": {"table": "aeoeaa", "level": 1.0}},
+        ("char_table:aeoeaa",),
+    ),
+    "ocr": Stress(
+        "scanning errors",
+        "10% of the look-alike letters are misread",
+        {"char_table": {"table": "ocr", "level": 0.1}},
+        ("char_table:ocr",),
+    ),
+    "spacing": Stress(
+        "wrong spacing",
+        "10% of the words are split, and 10% run together",
+        {"word_split": {"level": 0.1}, "word_join": {"level": 0.1}},
+        ("word_split", "word_join", "spaced_letters"),
+    ),
+}
+_NAMES = Stress(
+    "other names",
+    "people, organisations and places have generated names",
+    {"entity_replace": {"names": "generated", "level": 1.0}},
+    ("entity_replace",),
+)
+_NEGATION = Stress(
+    "negation",
+    "generated sentences with and without negation, unlike any that are trained on",
+    {},  # these take the test set's place
+    ("negate", "negation_mix"),
+)
+_BY_TASK = {
+    "categories": {"typos": _typos(0.1), **_FOR_ALL, NEGATION: _NEGATION},
+    "entities": {"typos": _typos(0.05), **_FOR_ALL, "names": _NAMES},
+}
 
 
 def stresses(task: str, wanted: Sequence[str] | None) -> dict[str, Stress]:
     """Return the stress tests of a task: all, or those that are `wanted`, which may be just "none"."""
-    rate = 0.05 if task == "entities" else 0.1
-    slips = (typos.char_delete, typos.char_insert, typos.char_replace, typos.char_swap)
-    kinds = {
-        "typos": Stress(
-            f"{rate:.0%} of the letters are dropped, added, replaced or swapped",
-            lambda: _in_turn([slip(level=rate / len(slips)) for slip in slips]),
-            (*(slip.__name__ for slip in slips), "keyboard"),
-        ),
-        "lowercase": Stress("all in lower case", lambda: casing.case(level=1.0), ("case", "lower_case")),
-        "aeoeaa": Stress(
-            "æ, ø and å are written ae, oe and aa",
-            lambda: spelling.char_table(table="aeoeaa", level=1.0),
-            ("char_table:aeoeaa",),
-        ),
-        "ocr": Stress(
-            "10% of the look-alike letters are misread",
-            lambda: spelling.char_table(table="ocr", level=0.1),
-            ("char_table:ocr",),
-        ),
-        "spacing": Stress(
-            "10% of the words are split, and 10% run together",
-            lambda: _in_turn([spacing.word_split(level=0.1), spacing.word_join(level=0.1)]),
-            ("word_split", "word_join", "spaced_letters"),
-        ),
-    }
-    if task == "entities":
-        kinds["names"] = Stress(
-            "people, organisations and places have generated names",
-            lambda: entities.entity_replace(names="generated", level=1.0),
-            ("entity_replace",),
-        )
-    else:
-        kinds[NEGATION] = Stress(
-            "generated sentences with and without negation, from templates and adjectives of their own",
-            None,
-            ("negate", "negation_mix"),
-        )
+    kinds = _BY_TASK[task]
     for name in wanted or ():
         check_choice("--stress", name, [*kinds, "none"])
     return {name: kind for name, kind in kinds.items() if wanted is None or name in wanted}
@@ -102,7 +122,3 @@ def _steps(block: Block) -> Iterator[tuple[str, str]]:
         for inner in value if isinstance(value, list) else [value]:
             if isinstance(inner, dict):
                 yield from _steps(inner)
-
-
-def _in_turn(steps: list[Augmenter]) -> Augmenter:
-    return combinators.chain(steps, keep_original=False)

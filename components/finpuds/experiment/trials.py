@@ -1,9 +1,10 @@
 """One training of one variant with one seed, as a job whose counts are kept until its inputs change."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import spacy
@@ -13,23 +14,21 @@ from spacy.util import resolve_dot_names
 from thinc.api import Config
 
 from finpuds import formats
-from finpuds.augment import load_policy
-from finpuds.augment.policy import read_policy
+from finpuds.augment import load_policy, read_policy
 from finpuds.errors import FinpudsError
-from finpuds.experiment.data import Data
+from finpuds.experiment.data import ComparedData
 from finpuds.formats import read_docbin
 from finpuds.pipeline.encoder_blocks import frozen_encoders
 from finpuds.runs.hashing import file_hash, fingerprint
 from finpuds.runs.jobs import Compute, run_jobs
 from finpuds.runs.results import load_result, save_result
 from finpuds.tasks import Task
-from finpuds.tasks.docs import window_bounds
 from finpuds.tasks.entities import PIECE_WORDS
 from finpuds.training.config import Recipe, config_errors, load_config
 from finpuds.training.datasets import SPLIT_WORDS
 from finpuds.training.encoding import blank_pipeline, encode_ahead, known_inputs
 from finpuds.training.fingerprints import config_fingerprint
-from finpuds.training.loop import fit, sharing
+from finpuds.training.loop import fit, remove_checkpoints, sharing
 
 DEV = "dev"
 VARIABLE = "vars."
@@ -45,6 +44,7 @@ class Variant:
     train: Path
     steps: int
     policy: str | None = None
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # of the config, besides those of all variants
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Trainer:
     Overrides that begin with "vars." go to the policies that have such a variable.
     """
 
-    def __init__(self, recipe: Recipe, data: Data, work: Path, compute: Compute) -> None:
+    def __init__(self, recipe: Recipe, data: ComparedData, work: Path, compute: Compute) -> None:
         self.data, self.work, self.compute = data, work, compute
         self._variables = {key: value for key, value in recipe.overrides.items() if key.startswith(VARIABLE)}
         settings = {key: value for key, value in recipe.overrides.items() if key not in self._variables}
@@ -82,6 +82,10 @@ class Trainer:
         if unused:
             raise FinpudsError(f'no policy has a "{min(unused)}" to set')
 
+    def setting(self, name: str) -> Any:
+        """Return a value from the config's `[settings]`, or None if it has none of that name."""
+        return load_config(self._recipe, self.data.task).interpolate().get("settings", {}).get(name)
+
     def store(self, docs: Iterable[Doc]) -> Path:
         """Write Docs to a file that is named by its content."""
         formats.write_docbin(docs, new := self.work / "new.spacy")
@@ -90,6 +94,7 @@ class Trainer:
     def tidy(self) -> None:
         for path in self.work.glob("*.spacy"):
             path.unlink()
+        remove_checkpoints(self.work)
 
     def steps(self, train: Path) -> int:
         """Return the updates that the config would give this data, also if it counts in epochs."""
@@ -105,7 +110,8 @@ class Trainer:
         return int(min(steps, found["max_steps"] or steps))
 
     def config(self, variant: Variant, seed: int) -> Config:
-        recipe = replace(self._recipe, policy=variant.policy, seed=seed)
+        overrides = {**self._recipe.overrides, **variant.overrides}
+        recipe = replace(self._recipe, policy=variant.policy, seed=seed, overrides=overrides)
         config = load_config(recipe, self.data.task)
         training = config["training"]
         training.update(seed=seed, max_steps=variant.steps, max_epochs=min(training.get("max_epochs", 0), 0))
@@ -129,9 +135,10 @@ class Trainer:
         results = [[load_result(trial.result) for trial in own] for own in trials]
         return [{name: np.stack([counts[name] for counts in own]) for name in scored} for own in results]
 
-    def pipeline(self, variant: Variant, seed: int) -> Language:
-        """Train a trial's model again, which costs less than keeping all of them."""
-        return fit(self.config(variant, seed), variant.train, self._dev, self.compute)
+    def save(self, variant: Variant, seed: int, folder: Path) -> None:
+        """Train a trial's model again, which costs less than keeping all of them, and write it."""
+        trial = replace(self._trial(variant, seed, {DEV: self._dev}), result=folder.resolve())
+        run_jobs(save_trial, [trial], "Training the model to save", self.compute, "in turn")
 
     def _trial(self, variant: Variant, seed: int, scored: Mapping[str, Path]) -> Trial:
         config = self.config(variant, seed)
@@ -167,9 +174,7 @@ class Trainer:
 
 
 def run_trial(trial: Trial) -> None:
-    nlp = fit(
-        trial.config, trial.train, trial.scored[DEV], replace(trial.compute, scheduler=None), encoded=True
-    )
+    nlp = _trained(trial)
     for encoder in frozen_encoders(nlp):
         encoder.use_cache()
     counts = {
@@ -179,18 +184,30 @@ def run_trial(trial: Trial) -> None:
     save_result(trial.result, counts)
 
 
+def save_trial(trial: Trial) -> None:
+    _trained(trial).to_disk(trial.result)
+
+
+def _trained(trial: Trial) -> Language:
+    here = replace(trial.compute, scheduler=None)  # the job is already where it is to run
+    return fit(
+        trial.config, trial.train, trial.scored[DEV], here, encoded=True, checkpoints=trial.train.parent
+    )
+
+
 def count(nlp: Language, docs: Sequence[Doc], task: Task) -> np.ndarray:
     """Return `(units, labels, 3)`: how many were right, predicted and given."""
-    words = _unit_words(docs)
-    rows = [
-        task.counts(task.to_array(given), task.predictions(found))
-        for doc, reading in task.annotate(nlp, docs)
-        for given, found in zip(task.pieces(doc, words), task.pieces(reading, words), strict=True)
-    ]
-    return np.array(rows, dtype="int16")
+    words, rows = _unit_words(docs, task), []
+    for doc, reading in task.annotate(nlp, docs):
+        cuts = list(accumulate(task.rows(len(piece)) for piece in task.pieces(doc, words)))[:-1]
+        given, predicted = np.split(task.to_array(doc), cuts), np.split(task.predictions(reading), cuts)
+        rows += map(task.counts, given, predicted)
+    return np.array(rows, dtype="int32")
 
 
-def _unit_words(docs: Sequence[Doc]) -> int:
+def _unit_words(docs: Sequence[Doc], task: Task) -> int:
     """Keep documents whole if there are enough, since errors in one document come together."""
-    sizes = (PIECE_WORDS, SPLIT_WORDS)
-    return next((n for n in sizes if sum(len(window_bounds(doc, n)) for doc in docs) >= FEWEST_UNITS), 1)
+    for words in (PIECE_WORDS, SPLIT_WORDS):
+        if sum(1 for doc in docs for _ in task.pieces(doc, words)) >= FEWEST_UNITS:
+            return words
+    return 1

@@ -1,11 +1,12 @@
 """The page of a comparison. Its plots are SVG, with positions given as percentages of the plot."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from finpuds.experiment.results import CLEAN, MEASURES, TRAINED_ON, Comparison, Outcome, cells, points
+from finpuds.experiment import wording
+from finpuds.experiment.results import BASELINE, CLEAN, Comparison, Outcome
 from finpuds.report.page import write_page
 
 MARGIN = 4.0  # per cent of a plot's side, which keeps marks and labels inside it
@@ -30,40 +31,37 @@ class Axis:
         return round(MARGIN + share * (100 - 2 * MARGIN), 2)
 
 
-def write_comparison_page(result: Comparison, name: str, path: Path) -> None:
-    """`name` is the training file's."""
-    baseline, *others = result.variants.values()
-    stress_tests = [test for test in result.tests if test != CLEAN]
-
-    def axis_for(tests: list[str]) -> Axis:
-        spans = [x for v in others for test in tests for x in _extent(v.tests[test], baseline.tests[test])]
-        return Axis.around([0, *spans])
-
+def write_comparison_page(result: Comparison, path: Path) -> None:
+    on_each = {
+        test: {name: own.tests[test] for name, own in result.variants.items()} for test in result.tests
+    }
+    clean = on_each.pop(CLEAN)
     sizes = [math.log(point.size) for point in result.curve]
+    scores = [score for point in result.curve for own in point.variants.values() for score in own.by_seed]
     write_page(
         "comparison.html",
         path,
         result=result,
-        name=name,
-        baseline=baseline,
-        stress_tests=stress_tests,
-        clean_axis=axis_for([CLEAN]),
-        stress_axis=axis_for(stress_tests),
-        curve_axis=sizes
-        and Axis.around(s for p in result.curve for o in p.variants.values() for s in o.by_seed),
+        words=wording,
+        clean=clean,
+        stressed=on_each,
+        curve_axis=Axis.around(scores) if scores else None,
         curve_x=[round(10 + 84 * (size - sizes[0]) / (sizes[-1] - sizes[0] or 1), 2) for size in sizes],
-        seed_differences=_seed_differences,
-        measures=MEASURES,
-        trained_on=TRAINED_ON,
-        cells=cells,
-        points=points,
+        axis_for=_axis_for,
+        seed_changes=_seed_changes,
     )
 
 
-def _seed_differences(outcome: Outcome, baseline: Outcome) -> list[float]:
+def _axis_for(groups: Iterable[Mapping[str, Outcome]]) -> Axis:
+    """Span zero, each seed's change, and the intervals that are drawn."""
+    values = [0.0]
+    for outcomes in groups:
+        for outcome in outcomes.values():
+            values += _seed_changes(outcome, outcomes[BASELINE])
+            if (found := outcome.difference) and wording.has_interval(found):
+                values += [found.low, found.high]
+    return Axis.around(values)
+
+
+def _seed_changes(outcome: Outcome, baseline: Outcome) -> list[float]:
     return [own - plain for own, plain in zip(outcome.by_seed, baseline.by_seed, strict=True)]
-
-
-def _extent(outcome: Outcome, baseline: Outcome) -> list[float]:
-    assert outcome.difference is not None
-    return [outcome.difference.low, outcome.difference.high, *_seed_differences(outcome, baseline)]
