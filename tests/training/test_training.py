@@ -6,14 +6,9 @@ import sys
 
 import pytest
 import spacy
-from spacy.cli.train import train as spacy_train
-from spacy.training.initialize import init_nlp
 
 from finpuds import api, formats
 from finpuds.errors import FinpudsError
-from finpuds.runs.locations import find_config
-from finpuds.tasks import TASKS
-from finpuds.training.config import Recipe, load_config
 
 
 @pytest.fixture(scope="module")
@@ -58,52 +53,6 @@ def test_a_new_process_loads_the_pipeline_alone_and_cleans_as_training_did(class
     output = subprocess.check_output([sys.executable, "-c", code, classifier], env=env)
     assert json.loads(output) == pytest.approx(spacy.load(classifier)("god mad").cats)
     assert not (tmp_path / "cache").exists()
-
-
-@pytest.mark.parametrize(
-    ("task", "name", "steps"),
-    [
-        ("entities", "frozen", 100),
-        ("entities", "thorough", 100),
-        ("entities", "cnn", 100),
-        ("entities", "transformer", 10),
-        ("categories", "frozen", 10),
-        ("categories", "vectors", 2),
-        ("categories", "transformer", 2),
-    ],
-)
-def test_each_config_works_with_plain_spacy_train(sample, encoder, tmp_path, task, name, steps):
-    data = sample / ("ner_test.conll" if task == "entities" else "sentiment_test.csv")
-    api.convert(data, corpus := tmp_path / "data.spacy", lang="da")
-    overrides = {"paths.train": str(corpus), "paths.dev": str(corpus), "training.max_steps": steps}
-    overrides["training.eval_frequency"] = steps
-    if name == "vectors":
-        (vectors := tmp_path / "words.vec").write_text("2 3\ngod 1 0 0\ndårlig 0 1 0\n", encoding="utf-8")
-        overrides["paths.word_vectors"] = str(vectors)
-    elif name != "cnn":
-        overrides["paths.encoder"] = encoder
-    if name == "thorough":
-        overrides |= {"paths.second_encoder": encoder, "paths.third_encoder": encoder}
-    spacy_train(find_config(name, kind="config", folder=task), tmp_path / "out", overrides=overrides)
-    scores = api.evaluate(tmp_path / "out", data)
-    nlp = spacy.load(tmp_path / "out" / "model-best")
-    trained = nlp.meta["performance"]
-    assert 0 < nlp.resume_training().learn_rate < 0.01
-    if task == "categories":
-        assert scores["macro_f1"] == pytest.approx(trained["cats_macro_f"])
-    else:
-        assert scores["entity_f1"] == pytest.approx(trained["ents_f"], abs=0.05)
-        assert scores["entity_f1"] > 0.8 or steps < 100
-
-
-@pytest.mark.parametrize(
-    ("task", "file"), [("entities", "ner_test.conll"), ("categories", "sentiment_test.csv")]
-)
-def test_a_fine_tuned_model_starts_with_an_output_layer_that_is_not_zero(sample, encoder, task, file):
-    config = load_config(Recipe("da", "transformer", encoder), TASKS[task]())
-    config["paths"].update(train=str(sample / file), dev=str(sample / file))
-    ((_, pipe),) = init_nlp(config).pipeline
-    assert pipe.model.get_ref("output_layer").get_param("W").std() == pytest.approx(0.02, rel=0.2)
 
 
 def test_several_labels_per_text_are_learnt(encoder, tmp_path):

@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from finpuds import formats
-from finpuds.checks.duplicates import near_duplicate_docs, text_key
+from finpuds.checks.duplicates import near_duplicate_docs
 from finpuds.errors import FinpudsError, input_error
 from finpuds.pipeline.cleaning import clean_tweet
 from finpuds.tasks import TASKS, Task, labelled_pieces
@@ -82,11 +82,6 @@ def spellings(labels: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     """Map the labels that differ from a known one only in case or spacing to that one."""
     names = {formats.label_key(name): name for name in known}
     return {label: name for label in labels if (name := names.get(formats.label_key(label), label)) != label}
-
-
-def doc_key(doc: Doc, clean: bool = False) -> str:
-    """Return what is the same for texts that a model must not both train and be scored on."""
-    return text_key(clean_tweet(doc.text) if clean else doc.text)
 
 
 def split_train_dev(
