@@ -8,7 +8,7 @@ from spacy.training import Example
 from spacy.training.initialize import init_nlp
 
 from finpuds import api
-from finpuds.encoders.windows import with_capitals
+from finpuds.encoders.capitals import with_capitals
 from finpuds.errors import FinpudsError
 from finpuds.tasks import Categories, Entities
 from finpuds.training.config import Recipe, load_config

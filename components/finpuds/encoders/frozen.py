@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache, partial
 from importlib.metadata import version
 from itertools import chain, islice
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,12 +18,13 @@ from thinc.api import get_torch_default_device
 
 from finpuds.encoders.backends import in_threads
 from finpuds.encoders.cache import FeatureCache, pack, unpack
+from finpuds.encoders.capitals import capitals_by_degree, lower_case_degree, title_cased, with_capitals
 from finpuds.encoders.hub import Pretrained, find_pretrained
 from finpuds.encoders.network import Bands, Network, Subwords, layers_in
 from finpuds.encoders.pooling import Pooling, mean_matrix, pooling_matrix
 from finpuds.encoders.quantising import VERSION, load_weights
 from finpuds.encoders.weights import Weights
-from finpuds.encoders.windows import title_cased, with_capitals
+from finpuds.encoders.word_lists import WordLists
 from finpuds.runs.hashing import fingerprint
 from finpuds.runs.jobs import Compute, run_jobs
 from finpuds.tasks.docs import window_bounds
@@ -32,12 +33,17 @@ from finpuds.tasks.docs import window_bounds
 GROUP_CHARACTERS, SHARD_CHARACTERS = 1_200, 12_000
 LIBRARIES = ("finpuds", "onnxruntime", "tokenizers", "torch", "transformers")
 
+# Where capitals are guessed: nowhere, as far as a text looks lower-cased, or in texts that have none.
+Capitals = Literal["as typed", "by degree", "if none"]
+
 _loading = threading.Lock()
 
 
 class Window(NamedTuple):
     words: tuple[str, ...]  # for a text's one vector, the whole text
-    recase: str = ""  # the language to guess capitals in, if any
+    recase: str = (
+        ""  # how capitals are guessed: not at all, "by degree", or from this language's common words
+    )
 
 
 _PROBE = Window(("a",))
@@ -55,14 +61,18 @@ class Settings:
 class FrozenEncoder:
     """Turns Docs into `(words, width)` arrays, or `(1, width)` without word pooling.
 
-    With `proofread`, the network reads each text with its typos mended and, if it is to tag the words of
-    a text with no capitals, with the capitals guessed.
+    `proofread` and `capitals` change what the network reads. They are part of a window and not of `identity`,
+    so the texts that they leave alone share the cache.
     """
 
-    def __init__(self, name: str, settings: Settings, proofread: bool = False) -> None:
+    def __init__(
+        self, name: str, settings: Settings, proofread: bool = False, capitals: Capitals = "as typed"
+    ) -> None:
         self.name = name
         self.settings = settings
-        self.proofread = proofread  # no part of `identity`, so that the texts it leaves alone share the cache
+        self.proofread = proofread
+        self.capitals = capitals
+        self.word_lists = WordLists()
         # Only training keeps vectors: a pipeline in use leaves no trace of the texts that it reads.
         self.cache: FeatureCache | None = None
         self.saved_depth = 0  # layers to save, where that is more than it runs
@@ -118,16 +128,18 @@ class FrozenEncoder:
         return self._vectors(self._entries([window])[0])
 
     def windows(self, doc: Doc) -> list[Window]:
-        if self.proofread:
-            from finpuds.lexicon import proofread_text, proofread_words
+        """Return the parts of the Doc that are each encoded and cached as one."""
+        proofreader = self.word_lists.proofreader(doc.lang_) if self.proofread else None
         if self.settings.pooling is None:
-            return [Window((proofread_text(doc.text, doc.lang_) if self.proofread else doc.text,))]
+            return [Window((proofreader.text(doc.text) if proofreader else doc.text,))]
         words = [token.text for token in doc]
-        parts = [words[start:end] for start, end in window_bounds(doc, self.settings.window)]
-        if not self.proofread:
-            return [Window(tuple(part)) for part in parts]
-        recase = doc.lang_ if doc.text.islower() else ""
-        return [Window(tuple(proofread_words(part, doc.lang_)), recase) for part in parts]
+        recase = doc.lang_ if self.capitals == "if none" and doc.text.islower() else ""
+        windows = []
+        for start, end in window_bounds(doc, self.settings.window):
+            part = proofreader.words(words[start:end]) if proofreader else words[start:end]
+            by_degree = self.capitals == "by degree" and lower_case_degree(part) > 0
+            windows.append(Window(tuple(part), "by degree" if by_degree else recase))
+        return windows
 
     def fill_cache(self, docs: Iterable[Doc], compute: Compute) -> None:
         """Encode what the cache lacks of these Docs, as parallel jobs. See `trimmed_afterwards`."""
@@ -201,6 +213,8 @@ class FrozenEncoder:
 
     def _shown(self, window: Window) -> Sequence[str]:
         words: Sequence[str] = title_cased(window.words) if self.settings.title_case else window.words
+        if window.recase == "by degree":
+            return capitals_by_degree(words, lower_case_degree(window.words), self.network.rarity)
         if window.recase:
             from finpuds.lexicon import load_inflector
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -39,6 +40,7 @@ class Network:
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.tokenizer.encode_special_tokens = True  # a user's "[SEP]" is text
+        self.rarity = lru_cache(maxsize=50_000)(self._rarity)
         marked = self.tokenizer.encode("a")
         body = [i for i, sequence in enumerate(marked.sequence_ids) if sequence is not None]
         self.prefix, self.suffix = marked.ids[: body[0]], marked.ids[body[-1] + 1 :]
@@ -64,6 +66,14 @@ class Network:
         """Return each text's vectors, with each band's mean side by side."""
         vectors = in_batches(self.backend, [stretch for text in texts for stretch in text.stretches])
         return np.split(vectors, np.cumsum([len(text.own) for text in texts])[:-1])
+
+    def _rarity(self, word: str) -> float:
+        """Estimate the word's negative log-frequency in what the encoder was trained on.
+
+        Tokenizers number their subwords about by frequency, from which Zipf's law gives each one's share.
+        """
+        numbers = self.tokenizer.encode(f" {word}", add_special_tokens=False).ids
+        return sum(math.log(number + 10) + 2 for number in numbers)
 
     def count_subwords(self, word: str) -> int:
         return len(self.tokenizer.encode(f" {word}", add_special_tokens=False))

@@ -1,1 +1,1 @@
-"""Trainable spaCy components and their models. These modules load whenever spaCy builds a pipeline."""
+"""Trainable spaCy components and their models."""

@@ -38,4 +38,9 @@ class CleaningTokenizer:
 
 @spacy.registry.tokenizers("finpuds.CleaningTokenizer.v1")
 def cleaning_tokenizer() -> Callable[[Language], CleaningTokenizer]:
+    """For `[nlp.tokenizer]`: the language's own tokenizer, on the text as `clean_tweet` leaves it.
+
+    >>> cleaning_tokenizer()(spacy.blank("da"))("@anna SÅ godt!!! #sommer").text
+    'så godt'
+    """
     return lambda nlp: CleaningTokenizer(create_tokenizer()(nlp))

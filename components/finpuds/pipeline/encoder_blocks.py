@@ -9,21 +9,64 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model, deserialize_attr, serialize_attr
 
-from finpuds.encoders.frozen import FrozenEncoder, Settings
+from finpuds.encoders.capitals import title_cased
+from finpuds.encoders.frozen import Capitals, FrozenEncoder, Settings
 from finpuds.encoders.pooling import Pooling
 from finpuds.encoders.subword_states import SubwordEncoder
-from finpuds.encoders.windows import title_cased
+from finpuds.encoders.word_lists import WordLists
 from finpuds.tasks.docs import window_bounds
 
 
 @spacy.registry.misc("finpuds.encoder_name.v1")
 def encoder_name(name: str | None, lang: str, english: str, otherwise: str) -> str:
-    """Return the user's choice of model, or else the default for the language."""
+    """Return the user's choice of pretrained model, or else the default for the language.
+
+    Args:
+        name: A model's name on the Hugging Face hub, or its folder. None takes a default.
+        lang: The pipeline's language.
+        english: The default for English.
+        otherwise: The default for every other language.
+
+    >>> encoder_name(None, "da", english="roberta-base", otherwise="xlm-roberta-base")
+    'xlm-roberta-base'
+    """
     return name or (english if lang == "en" else otherwise)
 
 
-@spacy.registry.architectures("finpuds.FrozenWords.v1")
+@spacy.registry.architectures("finpuds.FrozenWords.v2")
 def frozen_words(
+    name: str,
+    bands: list[list[float]],
+    pooling: Pooling = "mean",
+    window: int = 128,
+    title_case: bool = True,
+    guess_capitals: bool = True,
+    int8: bool = True,
+    proofread: bool = False,
+) -> Model:
+    """A vector for each word from a transformer that is not trained: `list[Doc]` to `list[Floats2d]`.
+
+    Args:
+        name: A model's name on the Hugging Face hub, or its folder.
+        bands: Stretches of the model's depth, each from and to a share between 0 and 1. A band's layers are
+            averaged, and the bands are joined side by side. Layers above the last band are not run or saved.
+        pooling: A word's vector is the `mean` of its subwords, their mean `weighted` by length, or the `first`.
+        window: Neighbouring sentences are read together, up to this many words.
+        title_case: Show the model ALL-CAPS words in title case.
+        guess_capitals: Show it likely names with a capital, the more readily the fewer capitals a text has.
+        int8: Use 8-bit weights and arithmetic. Without, it is four times as large and several times as slow.
+        proofread: Show it the text with its typos mended.
+
+    >>> model = frozen_words("sentence-transformers/all-MiniLM-L6-v2", bands=[[0, 0.5]])
+    >>> model.predict([spacy.blank("en")("Paris is lovely")])[0].shape
+    (3, 384)
+    """
+    settings = Settings(_as_bands(bands), int8, title_case, pooling, window)
+    return _frozen(FrozenEncoder(name, settings, proofread, "by degree" if guess_capitals else "as typed"))
+
+
+@spacy.registry.architectures("finpuds.FrozenWords.v1")
+def frozen_words_v1(
     name: str,
     bands: list[list[float]],
     pooling: Pooling,
@@ -32,42 +75,73 @@ def frozen_words(
     int8: bool,
     proofread: bool = False,
 ) -> Model:
-    """A vector per word from a transformer that is not trained: `list[Doc]` to `list[Floats2d]`.
+    """As `finpuds.FrozenWords.v2`, but capitals are guessed only with `proofread`, in a text that has none.
 
-    Each band is a stretch of the model's depth, from 0 to 1. Its layers are averaged, and the bands are
-    joined side by side. Layers above the last band are not run. `proofread` mends typos for the
-    transformer's eyes only.
+    Args:
+        name, bands, pooling, window, title_case, int8, proofread: As for `finpuds.FrozenWords.v2`.
+
+    >>> model = frozen_words_v1("sentence-transformers/all-MiniLM-L6-v2", [[0, 0.5]], "mean", 128, True, True)
+    >>> model.predict([spacy.blank("en")("Paris is lovely")])[0].shape
+    (3, 384)
     """
-    return _frozen(
-        FrozenEncoder(name, Settings(_as_bands(bands), int8, title_case, pooling, window), proofread)
-    )
+    capitals: Capitals = "if none" if proofread else "as typed"
+    settings = Settings(_as_bands(bands), int8, title_case, pooling, window)
+    return _frozen(FrozenEncoder(name, settings, proofread, capitals))
 
 
 @spacy.registry.architectures("finpuds.FrozenText.v1")
 def frozen_text(name: str, bands: list[list[float]], int8: bool, proofread: bool = False) -> Model:
-    """As `FrozenWords`, with one row per Doc: the mean of all its subwords."""
+    """One vector for each text, the mean of its subwords: `list[Doc]` to `list[Floats2d]` of one row each.
+
+    Args:
+        name, bands, int8, proofread: As for `finpuds.FrozenWords.v2`.
+
+    >>> model = frozen_text("sentence-transformers/all-MiniLM-L6-v2", bands=[[0, 0.5]], int8=True)
+    >>> model.predict([spacy.blank("en")("Paris is lovely")])[0].shape
+    (1, 384)
+    """
     return _frozen(FrozenEncoder(name, Settings(_as_bands(bands), int8), proofread))
 
 
 @spacy.registry.architectures("finpuds.FrozenSubwords.v1")
 def frozen_subwords(
-    name: str, depth: float, pooling: Pooling | None, window: int, title_case: bool, proofread: bool = False
+    name: str,
+    depth: float,
+    pooling: Pooling | None,
+    window: int,
+    title_case: bool,
+    proofread: bool = False,
+    guess_capitals: bool = False,
 ) -> Model:
-    """The output of a transformer's lower layers, to train others on: `list[Doc]` to `list[SubwordStates]`."""
+    """The output of a transformer's lower layers, to train others on: `list[Doc]` to `list[SubwordStates]`.
+
+    Args:
+        depth: The share of the model's layers that is run, from 0 to 1.
+        pooling: As for `finpuds.FrozenWords.v2`, or None for the mean of the whole text.
+        name, window, title_case, proofread, guess_capitals: As for `finpuds.FrozenWords.v2`.
+
+    >>> model = frozen_subwords("sentence-transformers/all-MiniLM-L6-v2", 0.5, "mean", 128, title_case=True)
+    >>> (text,) = model.predict([spacy.blank("en")("Paris is lovely")])
+    >>> text.states[0].shape, text.pooling.shape
+    ((5, 384), (3, 5))
+    """
+    capitals: Capitals = "by degree" if guess_capitals else "as typed"
     settings = Settings(((depth, depth),), True, title_case, pooling, window)
 
     def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
         return model.attrs["encoder"].subwords(docs), lambda gradients: []
 
-    return _frozen(SubwordEncoder(name, settings, proofread), forward)
+    return _frozen(SubwordEncoder(name, settings, proofread, capitals), forward)
 
 
 # An encoder is saved inside its component's model, so it comes along when that is sourced or packaged.
-serialize_attr.register(FrozenEncoder, lambda _, encoder, name, model: encoder.to_bytes())
-deserialize_attr.register(FrozenEncoder, lambda encoder, stored, name, model: encoder.from_bytes(stored))
+for _kind in (FrozenEncoder, WordLists):
+    serialize_attr.register(_kind, lambda _, value, name, model: value.to_bytes())
+    deserialize_attr.register(_kind, lambda value, stored, name, model: value.from_bytes(stored))
 
 
 def frozen_encoders(nlp: Language) -> Iterator[FrozenEncoder]:
+    """Yield the frozen encoders of all the pipeline's components."""
     for _, pipe in nlp.components:
         if isinstance(model := getattr(pipe, "model", None), Model):
             yield from (node.attrs["encoder"] for node in model.walk() if node.name == "frozen_encoder")
@@ -86,12 +160,24 @@ def _frozen(encoder: FrozenEncoder, forward: Callable = _vectors) -> Model:
         model.attrs["encoder"].use_cache()
         model.set_dim("nO", model.attrs["encoder"].width)
 
-    return Model("frozen_encoder", forward, init=init, dims={"nO": None}, attrs={"encoder": encoder})
+    attrs = {"encoder": encoder, "word_lists": encoder.word_lists}
+    return Model("frozen_encoder", forward, init=init, dims={"nO": None}, attrs=attrs)
 
 
 @spacy.registry.architectures("finpuds.BySentence.v1")
 def by_sentence(encoder: Model, title_case: bool) -> Model:
-    """Show a trainable encoder one sentence at a time, with ALL-CAPS words in title case if asked."""
+    """Show a trainable encoder one sentence at a time: `list[Doc]` to `list[Floats2d]`.
+
+    Args:
+        encoder: A model that gives a vector for each word.
+        title_case: Show it ALL-CAPS words in title case.
+
+    >>> from spacy.ml.models import MultiHashEmbed
+    >>> docs = [spacy.blank("da")("REGN i dag")]
+    >>> model = by_sentence(MultiHashEmbed(8, ["ORTH"], [100], False), title_case=True).initialize(X=docs)
+    >>> model.predict(docs)[0].shape
+    (3, 8)
+    """
 
     def split(docs: list[Doc]) -> tuple[list[Doc], list[int]]:
         sentences, counts = [], []

@@ -31,4 +31,5 @@ class EncoderFiles:
             if not encoder.is_restored and (revision := revisions.get(encoder.name)):
                 pretrained = Pretrained(encoder.name, path / revision, revision)
                 encoder.restore(load_weights(pretrained, encoder.settings.int8))
+                encoder([self.nlp.make_doc("a b")])  # loads any word lists now, and not at the first text
         return self

@@ -9,16 +9,24 @@ STANDARDISING_ROWS = 10_000
 NEGLIGIBLE = 1e-3  # of the largest gradient in a batch
 
 
-def dense(nO: int | None = None, *, first: bool = False) -> Model:
+def dense(
+    nO: int | None = None, *, first: bool = False, unit_length: bool = False, dropout: float = 0.0
+) -> Model:
     """A linear layer. It multiplies with NumPy, which is three times as fast as Thinc's own on a CPU.
 
-    The `first` layer above a frozen encoder passes no gradient down, and standardises its input.
+    The `first` layer above a frozen encoder passes no gradient down, and standardises its input: each
+    column to a spread of a half or, with `unit_length`, each row to a length of about 1 and with weights
+    that start at 0. In training it leaves out the share `dropout` of that input.
     """
 
     def forward(model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
         W = model.get_param("W")
         if first:
-            X = _standardised(model, X, is_train)
+            X = _standardised(model, X, is_train, X.shape[1] ** -0.5 if unit_length else 0.5)
+            if is_train and dropout:
+                # Random bytes take a fifth of the time of the floats that Thinc's Dropout draws.
+                X *= model.ops.xp.random.randint(256, size=X.shape, dtype="uint8") >= 256 * dropout
+                X /= 1 - dropout
 
         def backprop(dY: Any) -> Any:
             model.inc_grad("b", dY.sum(axis=0))
@@ -40,7 +48,7 @@ def dense(nO: int | None = None, *, first: bool = False) -> Model:
         if Y is not None and not model.has_dim("nO"):
             model.set_dim("nO", Y.shape[1])
         shape = (model.get_dim("nO"), model.get_dim("nI"))
-        model.set_param("W", glorot_uniform_init(model.ops, shape) / 2)
+        model.set_param("W", glorot_uniform_init(model.ops, shape) * (0 if unit_length else 0.5))
         model.set_param("b", model.ops.alloc1f(shape[0]))
         model.set_param("moments", model.ops.alloc2f(2, shape[1]))
 
@@ -48,7 +56,7 @@ def dense(nO: int | None = None, *, first: bool = False) -> Model:
     return Model("dense", forward, init=init, dims={"nO": nO, "nI": None}, params=params, attrs={"rows": 0})
 
 
-def _standardised(model: Model, X: Any, is_train: bool) -> Any:
+def _standardised(model: Model, X: Any, is_train: bool, spread: float) -> Any:
     """Scale each column by the mean and spread of the first rows that were trained on."""
     xp = model.ops.xp
     moments = model.get_param("moments")
@@ -59,7 +67,7 @@ def _standardised(model: Model, X: Any, is_train: bool) -> Any:
         model.set_param("moments", moments)
     variance = xp.maximum(moments[1] - moments[0] ** 2, 0)
     X = X - moments[0]
-    X *= 0.5 / xp.sqrt(variance + 0.05 * variance.mean() + 1e-6)
+    X *= spread / xp.sqrt(variance + 0.05 * variance.mean() + 1e-6)
     return X
 
 

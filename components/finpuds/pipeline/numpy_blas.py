@@ -9,7 +9,15 @@ from thinc.api import Model, NumpyOps
 
 @spacy.registry.callbacks("finpuds.numpy_products.v1")
 def numpy_products() -> Callable[[Language], Language]:
-    """For `[initialize.after_init]`. Other pipelines, and layers on a GPU, are left as they are."""
+    """For `[initialize.after_init]`: make this pipeline's layers multiply with NumPy.
+
+    Other pipelines, and layers on a GPU, are left as they are.
+
+    >>> nlp = spacy.blank("da")
+    >>> tagger = nlp.add_pipe("finpuds_ner")
+    >>> numpy_products()(nlp) is nlp, tagger.model.ops.use_blis
+    (True, False)
+    """
 
     def switch(nlp: Language) -> Language:
         ops = NumpyOps(use_blis=False)
