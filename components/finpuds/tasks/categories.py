@@ -61,6 +61,9 @@ class Categories:
     def rows(self, words: int) -> int:
         return 1
 
+    def row_texts(self, doc: Doc) -> list[str]:
+        return [doc.text]
+
     def pieces(self, doc: Doc, words: int) -> Iterator[Doc]:
         yield doc
 

@@ -62,6 +62,9 @@ class Entities:
     def rows(self, words: int) -> int:
         return words
 
+    def row_texts(self, doc: Doc) -> list[str]:
+        return [token.text for token in doc]
+
     def pieces(self, doc: Doc, words: int) -> Iterator[Doc]:
         return pieces(doc, words)
 

@@ -63,6 +63,9 @@ class Task(Protocol):
     def rows(self, words: int) -> int:
         """Return how many rows a unit or a Doc of that many words has."""
 
+    def row_texts(self, doc: Doc) -> list[str]:
+        """Return the text that each row stands for."""
+
     def pieces(self, doc: Doc, words: int) -> Iterator[Doc]:
         """Cut the Doc between units, into Docs of at most that many words where the units allow."""
 
