@@ -24,7 +24,7 @@ def saved(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def load(saved, danish):
-    return lambda name, content, **columns: read(saved(name, content), danish, ReadOptions(**columns))
+    return lambda name, content, **options: read(saved(name, content), danish, ReadOptions(**options))
 
 
 @pytest.fixture(scope="session")

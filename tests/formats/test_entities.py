@@ -134,6 +134,7 @@ def test_converting_keeps_or_reports_invalid_tags(load, danish, tmp_path, caplog
 
 
 UNIVERSAL = """\
+# sent_id = a-1
 # text = Ib går.
 1-2\tIbgår\t_\t_\t_\t_\t_\t_\t_\t_
 1\tIb\tIb\tPROPN\t_\t_\t2\tnsubj\t_\tname=B-PER
@@ -147,7 +148,7 @@ def test_conllu_keeps_spacing_lemmas_and_the_parse(load, tmp_path):
     (doc,) = load("a.conllu", UNIVERSAL)
     assert (doc.text, doc[1].lemma_, doc[1].pos_, doc[0].head.text) == ("Ib går.", "gå", "VERB", "går")
     write([doc], tmp_path / "b.conllu")
-    assert (tmp_path / "b.conllu").read_text() == UNIVERSAL.replace("1-2\tIbgår" + "\t_" * 8 + "\n", "")
+    assert (tmp_path / "b.conllu").read_text() == UNIVERSAL
 
 
 TEXT = "Se  Køges havn."
@@ -181,12 +182,14 @@ def test_rows_that_nobody_labelled_have_missing_tags(load):
     [
         ({"text": "a b", "spans": [[0, 3, "X"], [2, 3, "Y"]]}, "overlap"),
         ({"text": "a b", "spans": [[2, 9, "X"]]}, "covers no word"),
-        ({"text": "😀 Ib ok", "spans": [{"start": 3, "end": 5, "text": "Ib", "label": "X"}]}, "emoji"),
+        (
+            {"text": "a Ib ok", "spans": [{"start": 0, "end": 1, "text": "ok", "label": "X"}]},
+            'should be "ok"',
+        ),
         ({"tokens": ["a", "b"], "ner_tags": ["O"]}, "2 tokens, but 1 tags"),
         ({"tokens": ["a"], "ner_tags": [0]}, "names such as B-PER"),
         ({"tokens": ["a", "b"], "ner_tags": ["B-X", "PER"]}, "not an entity tag"),
         ({"tokens": ["a"], "ner_tags": ["B-"]}, "has no type"),
-        ({"data": {"text": TEXT}, "annotations": [{"result": []}, {"result": [STUDIO]}]}, "disagree"),
     ],
 )
 def test_bad_entities_get_a_message_with_the_line(load, row, message):
@@ -200,4 +203,6 @@ def test_degenerate_data_is_read(load):
 
 
 def test_columns_are_chosen_by_number(load, labelled):
-    assert labelled(load("a.conll", "1 Ib B-PER O\n2 går O O\n", label="3")) == [("Ib går", [("Ib", "PER")])]
+    assert labelled(load("a.conll", "1 Ib B-PER O\n2 går O O\n", label_column="3")) == [
+        ("Ib går", [("Ib", "PER")])
+    ]

@@ -27,7 +27,7 @@ EXPECTED = [("a", ["Sport"]), ("b", ["Sport", "mad"]), ("c", [])]
     ],
 )
 def test_a_column_per_category(load, labelled, danish, tmp_path, name, content):
-    data = load(name, content, label=PER_CATEGORY.label)
+    data = load(name, content, label_column=PER_CATEGORY.label_column)
     assert labelled(data)[:3] == EXPECTED
     assert (data.labels, data.multilabel, data.unlabelled) == (("Sport", "mad"), True, 1)
     write(data, tmp_path / "out.jsonl")
@@ -40,11 +40,11 @@ def test_a_column_per_category(load, labelled, danish, tmp_path, name, content):
 )
 def test_a_wrong_column_per_category_is_explained(load, content, message):
     with pytest.raises(FinpudsError, match=message):
-        load("a.csv", content, label=PER_CATEGORY.label)
+        load("a.csv", content, label_column=PER_CATEGORY.label_column)
 
 
 def test_one_columns_name_may_have_a_comma(load):
-    assert load("a.csv", 'text,"emne, groft"\na,x\nb,y\n', label="emne, groft").labels == ("x", "y")
+    assert load("a.csv", 'text,"emne, groft"\na,x\nb,y\n', label_column="emne, groft").labels == ("x", "y")
 
 
 @pytest.mark.parametrize(

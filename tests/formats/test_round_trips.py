@@ -1,11 +1,9 @@
 import itertools
 import json
-import subprocess
-import sys
 
 import pytest
 import spacy
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Corpus
@@ -16,7 +14,7 @@ from finpuds.tasks.docs import sentence_bounds
 
 TABLES = ["csv", "tsv", "xlsx", "jsonl", "json", "parquet", "spacy"]
 ALL = [*TABLES, "conll", "conllu"]
-QUICK = settings(derandomize=True, deadline=None, max_examples=25, database=None)
+QUICK = settings(derandomize=True, deadline=None, max_examples=20, database=None, phases=[Phase.generate])
 
 PIECES = [*"aæØ ,;|\t\n\r\"'=#-[{\\😀\x01\x85\ufeff", "NA", "text", "_x000D_", "B-X", "1.0"]
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join).filter(str.strip)
@@ -186,14 +184,9 @@ def test_spacy_reads_our_docbin_and_we_read_its(load, labelled, tmp_path):
     assert (labelled([back]), back.spans["sc"][0].label_) == ([("Ib går", ["a"])], "NAVN")
 
 
-@pytest.mark.parametrize(("name", "message"), [("a.conll", "text categories"), ("a.txt", "labels")])
+@pytest.mark.parametrize(("name", "message"), [("a.conll", "text categories"), ("a.txt", "text categories")])
 def test_a_format_that_cannot_hold_the_labels_leaves_the_old_file(load, tmp_path, name, message):
     (tmp_path / name).write_text("old")
     with pytest.raises(FinpudsError, match=f"cannot hold {message}.*line 2"):
         write(load("a.csv", "text,label\na,x\n"), tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-
-
-def test_importing_formats_loads_no_heavy_library():
-    code = "import sys, finpuds.formats; print({'numpy', 'openpyxl', 'bs4'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

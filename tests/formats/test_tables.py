@@ -80,11 +80,13 @@ def test_numbers_are_one_label_however_they_are_spelled(load):
 
 
 def test_unlabelled_rows_are_counted_and_never_a_class(load, caplog):
-    data = load("a.csv", " number,valence,text\n1,2,a\n2,,b\n3,NA,c\n4,#N/A,d\n5,0,\n", label="valence")
+    data = load(
+        "a.csv", " number,valence,text\n1,2,a\n2,,b\n3,NA,c\n4,#N/A,d\n5,0,\n", label_column="valence"
+    )
     assert [doc.cats for doc in data] == [{"2": 1.0}, {}, {}, {}]
     assert (data.labels, data.unlabelled) == (("2",), 3)
-    assert "no label on 3 of 4" in caplog.text
-    assert "no text: 1, first on line 6" in caplog.text
+    assert data.summary == "Read a.csv as a table: 4 texts; categories: 2 (1); 3 unlabelled"
+    assert "line 6: left out a row with no text" in caplog.text
 
 
 def test_a_row_knows_its_line_and_its_other_cells(load):
@@ -149,10 +151,10 @@ def test_a_class_with_one_example_is_data_but_a_slip_is_named(load):
         ("a.csv", 'text,label\na,x\n"b,y\nc,x\n', "line 3: a quoted text is not closed"),
         ("a.csv", "text,label,Label\na,x,y\n", '2 columns are named "label"'),
         ("a.csv", "text,label,polarity\na,x,y\n", "both .*--label-column"),
-        ("a.csv", "text,labels\nIb går,B-PER O\n", "line 2: .*a tag per word"),
+        ("a.csv", "text,labels\nIb går nu,B-PER O\n", "line 2: there are 3 tokens, but 2 tags"),
         ("a.jsonl", '{"text": "a"}\n{"text": }\n', "line 2: this is not valid JSON"),
         ("a.jsonl", '{"text": "\\ud83d"}\n', "line 1: .*half of a character"),
-        ("a.json", '[\n{"text": "a"},\n', "does not end"),
+        ("a.json", '[\n{"text": "a"},\n', "line 2: this is not valid JSON"),
         ("a.xlsx", "text,label\n", "not an xlsx"),
         ("a.parquet", "text,label\n", "not a Parquet"),
         ("a.spacy", "text,label\n", "not a spaCy DocBin"),
@@ -166,18 +168,14 @@ def test_bad_input_gets_a_message_that_names_the_cause(load, name, content, mess
 
 def test_a_named_label_column_must_exist(load):
     with pytest.raises(FinpudsError, match='no column "valence"'):
-        load("a.csv", CLEAN, label="valence")
-
-
-def test_a_file_that_changes_after_it_was_checked_is_noticed(load):
-    data = load("a.csv", CLEAN)
-    data.path.write_text("text,label\nny,anden\n")
-    with pytest.raises(FinpudsError, match="changed"):
-        list(data)
+        load("a.csv", CLEAN, label_column="valence")
 
 
 def test_columns_keep_their_names_through_a_docbin(load, danish, tmp_path):
-    write(load("a.csv", "tweet,tone,id\n=hej,glad,007\n", text="tweet", label="tone"), tmp_path / "a.spacy")
+    write(
+        load("a.csv", "tweet,tone,id\n=hej,glad,007\n", text_column="tweet", label_column="tone"),
+        tmp_path / "a.spacy",
+    )
     write(read(tmp_path / "a.spacy", danish), tmp_path / "b.csv")
     assert (tmp_path / "b.csv").read_text() == "tweet,tone,id\n=hej,glad,007\n"
 

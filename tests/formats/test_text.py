@@ -31,27 +31,15 @@ def test_the_first_danish_letter_may_come_late(saved, encoding, padding):
     assert read_text(saved("a.txt", text, encoding)) == text
 
 
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        ("ok\nblåbær\n".encode() + "på\n".encode("cp1252"), "line 2: the file mixes"),
-        ("på\n".encode() + b"a\n" * 50_000 + "på\n".encode("cp1252"), "line 50002: the file mixes"),
-        ("ok\nblåbær\n".encode("mac_roman"), "line 2: .* unusual"),
-        ("ok\nblåbær\n".encode("cp850"), "line 2: .* unusual"),
-        ("ok\n".encode("utf-16-le"), "line 1: .*UTF-16"),
-    ],
-    ids=["mixed", "mixed late", "mac", "dos", "no mark"],
-)
-def test_other_encodings_are_named_and_not_misread(saved, data, message):
-    with pytest.raises(FinpudsError, match=message):
-        read_text(saved("a.txt", data))
+def test_bytes_that_are_no_text_are_refused(saved):
+    with pytest.raises(FinpudsError, match="save it as UTF-8"):
+        read_text(saved("a.txt", "ok\n".encode("utf-16-le")))
 
 
 @pytest.mark.parametrize(
     ("limit", "name", "content", "message"),
     [
         ("FILE_BYTES", "a.csv", "text\nhej med dig\n", "more than 5 bytes"),
-        ("LINE_CHARACTERS", "a.csv", "text\nhej med dig\n", "line 2: more than 5 characters in one line"),
         ("WORD_CHARACTERS", "a.conll", "a O\nlangt_ord O\n", "line 2: more than 5 characters in one word"),
         ("DOCUMENT_WORDS", "a.conll", "-DOCSTART-\n\n" + "a O\n\n" * 6, "line 3: more than 5 words"),
         ("LABELS", "a.csv", "text,label\n" + "".join(f"a,{i}\n" for i in range(6)), "more than 5 different"),

@@ -13,7 +13,7 @@ def convert(
     overwrite: o.Overwrite = False,
     **reading: Any,
 ) -> None:
-    """Convert between CSV, TSV, xlsx, JSONL, Parquet, CoNLL, CoNLL-U and DocBin."""
+    """Convert a dataset to CSV, TSV, xlsx, JSONL, Parquet, CoNLL, CoNLL-U or DocBin."""
     arguments = o.for_api(locals())
     from finpuds import api
 

@@ -1,167 +1,149 @@
-"""spaCy's DocBin, streamed.
+"""spaCy's DocBin. A Doc's "line" is its number from 1, unless it remembers an earlier file."""
 
-A DocBin is one compressed msgpack map with a section per kind of data, which spaCy holds in memory whole:
-over 100 bytes a word, several times. Here each section lies in a temporary file instead.
-"""
-
-import shutil
-import struct
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Any
+from typing import Any
 
-import numpy as np
 import srsly
-from spacy.attrs import ENT_IOB, HEAD, SENT_START, SPACY
+from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from finpuds.errors import FinpudsError, input_error
+from finpuds.errors import input_error
 from finpuds.formats import limits
+from finpuds.formats.docs import sentences_of, set_entities
+from finpuds.formats.input_file import DOCBIN, InputFile
+from finpuds.formats.inventory import Inventory
+from finpuds.formats.languages import BareLanguage
+from finpuds.formats.layout import FileLayout
+from finpuds.formats.provenance import SOURCE, source, token_data
+from finpuds.formats.records import Label, Record
+from finpuds.formats.writeback.corrections import Relabelling
+from finpuds.tasks import schemes
+from finpuds.tasks.tags import BEGIN, INSIDE, OUTSIDE, UNKNOWN
 
-_BLOCK = 1 << 20
-_BINARY = ("tokens", "spaces", "lengths")
-_LISTS = ("cats", "flags", "span_groups", "user_data")
-_BIN_SIZES = {b"\xc4": 1, b"\xc5": 2, b"\xc6": 4}
+_ENTITY_ATTRIBUTES: list[int | str] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
+
+
+def is_docbin(path: Path) -> bool:
+    return path.suffix.lower() == DOCBIN and not path.is_dir()
 
 
 def write_docbin(docs: Iterable[Doc], out: Path) -> None:
-    empty = DocBin()
-    string_columns = np.flatnonzero([attr not in (ENT_IOB, HEAD, SENT_START) for attr in empty.attrs])
-    strings: set[str] = set()
-    known: set[int] = set()
-    # One packer for all: making one searches every installed package for plug-ins.
-    pack = srsly.msgpack.Packer(use_bin_type=True).pack
-    count = 0
-    with ExitStack() as stack:
-        sections = {name: stack.enter_context(TemporaryFile(dir=out.parent)) for name in _BINARY + _LISTS}
-        for doc in docs:
-            array: Any = doc.to_array(empty.attrs)
-            keys = set(array[:, string_columns[array.any(axis=0)[string_columns]]].ravel().tolist())
-            keys.update(
-                key for group in doc.spans.values() for s in group for key in (s.label, s.kb_id, s.id)
-            )
-            new = {key for key in keys - known if key in doc.vocab.strings}
-            strings.update(doc.vocab.strings[key] for key in new)
-            known |= new
-            sections["tokens"].write(array.tobytes())
-            sections["spaces"].write(doc.to_array(SPACY).astype(bool).tobytes())
-            sections["lengths"].write(struct.pack("=i", len(doc)))
-            sections["cats"].write(pack(doc.cats))
-            sections["flags"].write(pack({"has_unknown_spaces": doc.has_unknown_spaces}))
-            sections["span_groups"].write(pack(doc.spans.to_bytes()))
-            sections["user_data"].write(pack(pack(doc.user_data)))
-            count += 1
-            limits.check_size(sections["tokens"].tell() + 1, Path(out.name))
-        small = {"version": empty.version, "attrs": empty.attrs, "strings": sorted(strings)}
-        compressor = zlib.compressobj(level=1)
-        with out.open("wb") as file:
-            file.writelines(map(compressor.compress, _message(small, sections, count)))
-            file.write(compressor.flush())
-
-
-def _message(small: dict[str, Any], sections: Mapping[str, IO[bytes]], count: int) -> Iterator[bytes]:
-    packer = srsly.msgpack.Packer(use_bin_type=True)
-    yield packer.pack_map_header(len(small) + len(sections))
-    for name, value in small.items():
-        yield packer.pack(name) + packer.pack(value)
-    for name, section in sections.items():
-        yield packer.pack(name)
-        yield (
-            b"\xc6" + struct.pack(">I", section.tell())
-            if name in _BINARY
-            else packer.pack_array_header(count)
-        )
-        section.seek(0)
-        yield from iter(partial(section.read, _BLOCK), b"")
-
-
-def _unpack(path: Path, target: IO[bytes]) -> None:
-    decompressor = zlib.decompressobj()
-    with path.open("rb") as file:
-        while not decompressor.eof and (data := decompressor.unconsumed_tail or file.read(_BLOCK)):
-            target.write(decompressor.decompress(data, 8 * _BLOCK))
-            limits.check_size(target.tell(), path)
-    target.write(decompressor.flush())
-    if not decompressor.eof:
-        raise ValueError("it ends too early")
-
-
-def _unpacker(file: IO[bytes] | None, **options: Any) -> Any:
-    return srsly.msgpack.Unpacker(file, read_size=1 << 16, max_buffer_size=1 << 30, raw=False, **options)
-
-
-def _section_starts(file: IO[bytes]) -> dict[str, tuple[int, int]]:
-    """Return where each section's data starts, and its size if it is binary."""
-    file.seek(0)
-    unpacker = _unpacker(file)
-    count, position = unpacker.read_map_header(), unpacker.tell()
-    starts = {}
-    for _ in range(count):
-        file.seek(position)
-        unpacker = _unpacker(file)
-        name = unpacker.unpack()
-        if name in _BINARY:
-            size = int.from_bytes(unpacker.read_bytes(_BIN_SIZES[unpacker.read_bytes(1)]), "big")
-            starts[name] = (position + unpacker.tell(), size)
-        else:
-            starts[name], size = (position + unpacker.tell(), 0), 0
-            unpacker.skip()
-        position += unpacker.tell() + size
-    return starts
+    # DocBin would make a packer for each Doc's user data, and making one searches all installed packages.
+    docbin, pack = DocBin(), srsly.msgpack.Packer(use_bin_type=True).pack
+    for doc in docs:
+        docbin.add(doc)
+        docbin.user_data.append(pack(doc.user_data))
+    docbin.store_user_data = True
+    docbin.to_disk(out)
 
 
 def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    """Yield the Docs as they are, with none of the checks for a user's file."""
+    unpacker = srsly.msgpack.Unpacker(raw=False, use_list=False, max_buffer_size=1 << 30)
     try:
-        with TemporaryDirectory(prefix="finpuds-") as folder, ExitStack() as stack:
-            unpacked = Path(folder, "docbin")
-            with unpacked.open("w+b") as file:
-                _unpack(path, file)
-                starts = _section_starts(file)
-            files = {name: stack.enter_context(unpacked.open("rb")) for name in starts}
-            shutil.rmtree(
-                folder, ignore_errors=True
-            )  # open files outlive it, so a killed process leaves nothing
-            for name, section in files.items():
-                section.seek(starts[name][0])
-            yield from _docs(files, starts["lengths"][1] // 4, vocab)
-    except FinpudsError:
-        raise
-    except (
-        zlib.error,
-        srsly.msgpack.exceptions.UnpackException,
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        struct.error,
-    ) as error:
+        docbin = DocBin().from_disk(path)
+        user_data, docbin.user_data = docbin.user_data, []
+        for doc, packed in zip(docbin.get_docs(vocab), user_data, strict=True):
+            if packed:
+                unpacker.feed(packed)
+                doc.user_data.update(unpacker.unpack())
+            yield doc
+    except (ValueError, LookupError, TypeError, AssertionError) as error:
         raise input_error(path, None, f"this is not a spaCy DocBin, or it is damaged ({error})") from None
 
 
-def _docs(files: Mapping[str, IO[bytes]], count: int, vocab: Vocab) -> Iterator[Doc]:
-    for string in _unpacker(files["strings"]).unpack():
-        vocab.strings.add(string)
-    one = DocBin()
-    one.attrs = _unpacker(files["attrs"]).unpack()
-    lists = {name: _unpacker(files[name]) for name in _LISTS if name in files}
-    lists = {name: unpacker for name, unpacker in lists.items() if unpacker.read_array_header()}
-    user_data = _unpacker(None, use_list=False)  # DocBin would make an unpacker per Doc, which is slow
-    one.user_data = []
-    for _ in range(count):
-        (length,) = struct.unpack("=i", files["lengths"].read(4))
-        tokens = np.frombuffer(bytearray(files["tokens"].read(8 * len(one.attrs) * length)), dtype=np.uint64)
-        values = {name: unpacker.unpack() for name, unpacker in lists.items()}
-        one.tokens = [tokens.reshape(length, len(one.attrs))]
-        one.spaces = [np.frombuffer(files["spaces"].read(length), dtype=bool).reshape(length, 1)]
-        one.cats, one.flags = [values["cats"]], [values.get("flags", {})]
-        one.span_groups = [values.get("span_groups", b"")]
-        (doc,) = one.get_docs(vocab)
-        if values.get("user_data"):
-            user_data.feed(values["user_data"])
-            doc.user_data.update(user_data.unpack())
-        yield doc
+def _unpacked_size(path: Path) -> int:
+    unpacker, data, size = zlib.decompressobj(), memoryview(path.read_bytes()), 0
+    try:
+        for start in range(0, len(data), 1 << 16):
+            if (
+                size := size + len(unpacker.decompress(data[start : start + (1 << 16)]))
+            ) > limits.UNPACKED_BYTES:
+                break
+    except zlib.error as error:
+        raise input_error(path, None, f"this is not a spaCy DocBin, or it is damaged ({error})") from None
+    return size
+
+
+class DocBinFile(FileLayout):
+    title = "a DocBin"
+
+    @classmethod
+    def recognises(cls, file: InputFile) -> bool:
+        return file.suffix == DOCBIN
+
+    def _docs(self, vocab: Vocab) -> Iterator[Doc]:
+        """Yield the Docs with only the labels that the options choose."""
+        choice, key = self.options.label_column, self.options.span_group
+        for line, doc in enumerate(read_docbin(self.path, vocab), 1):
+            if key and key in doc.spans:
+                try:
+                    doc.set_ents(list(set(doc.spans.pop(key))))
+                except ValueError:
+                    message = f'spans of the group "{key}" overlap, so they cannot be read as entities'
+                    raise input_error(self.path, line, message) from None
+            elif key or choice == "cats":
+                set_entities(doc, [], UNKNOWN)
+            if key or choice == "ents":
+                doc.cats = {}
+            if doc.cats and doc.to_array("ENT_TYPE").any():
+                message = "the Doc has both categories and entities; choose with --label-column cats or ents"
+                raise input_error(self.path, line, message)
+            yield doc
+
+    def records(self) -> Iterator[Record]:
+        limits.check_unpacked(_unpacked_size(self.path), self.path)
+        for line, doc in enumerate(self._docs(Vocab()), 1):
+            record = Record(line, sentences=sentences_of(doc, line), annotator=source(doc).annotator)
+            record.scores = {Label(name): float(x) for name, x in doc.cats.items() if x is not None} or None
+            record.span_groups = {name: [] for name in doc.spans}  # `docs` takes them from the Doc
+            for sentence in record.sentences:
+                sentence.tags, sentence.columns = None if doc.cats else sentence.tags, {}
+            yield record
+
+    def docs(self, inventory: Inventory, nlp: Language | BareLanguage) -> Iterator[Doc]:
+        name = inventory.spellings.name
+        for index, (doc, record) in enumerate(zip(self._docs(nlp.vocab), inventory.records, strict=True)):
+            doc.cats = inventory.cats(record)
+            if any(name(kind) != kind for sentence in record.sentences for *_, kind in sentence.entities):
+                for token in doc:
+                    token.ent_type_ = token.ent_type_ and name(token.ent_type_)
+            doc.user_data.setdefault(SOURCE, {"file": str(self.path), "document": index, "line": index + 1})
+            yield doc
+
+    def write_back(self, edits: list[Relabelling], out: Path) -> None:
+        docs = list(read_docbin(self.path, Vocab()))
+        for edit in edits:
+            doc, key = docs[edit.record.line - 1], self.options.span_group
+            if not edit.inventory.has_entities:
+                doc.cats = edit.scores(doc.cats or dict.fromkeys(edit.inventory.labels, 0.0))
+            elif key:
+                own_entities: Any = doc.to_array(_ENTITY_ATTRIBUTES)
+                doc.set_ents(list(set(doc.spans.get(key, ()))))
+                doc.spans[key] = _retag(doc, edit).ents
+                doc.from_array(_ENTITY_ATTRIBUTES, own_entities)
+            else:
+                _retag(doc, edit)
+        write_docbin(docs, out)
+
+
+def _retag(doc: Doc, edit: Relabelling) -> Doc:
+    array: Any = doc.to_array(_ENTITY_ATTRIBUTES)
+    for sentence, i, tag in edit.tags():
+        prefix, kind = schemes.split_tag(tag)
+        array[sentence.place + i] = (
+            {"B": BEGIN, "I": INSIDE, "O": OUTSIDE}[prefix],
+            doc.vocab.strings.add(kind),
+            0,
+            0,
+        )
+    if stored := token_data(doc):
+        stored["invalid"] = [
+            (start, end, raw)
+            for start, end, raw in stored["invalid"]
+            if not any(c.start < doc[start:end].end_char and doc[start].idx < c.end for c in edit.corrections)
+        ]
+    return doc.from_array(_ENTITY_ATTRIBUTES, array)

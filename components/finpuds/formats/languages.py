@@ -3,18 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import get_lang_class, registry
+from spacy.vocab import Vocab, create_vocab
 
 from finpuds.errors import FinpudsError
 
-if TYPE_CHECKING:
-    from spacy.language import Language
-    from spacy.vocab import Vocab
 
-
-def blank(lang: str | None) -> "Language":
-    from spacy.util import get_lang_class
-
+def blank(lang: str | None) -> Language:
     with _explained(lang):
         return get_lang_class(lang or "xx")()
 
@@ -23,10 +21,7 @@ class BareLanguage:
     """Stands in for a blank pipeline when reading. Making one of those imports every installed plug-in,
     transformers among them, and builds a tokenizer that a file with given tokens never uses."""
 
-    def __init__(self, lang: str | None, vocab: "Vocab | None" = None) -> None:
-        from spacy.util import get_lang_class
-        from spacy.vocab import create_vocab
-
+    def __init__(self, lang: str | None, vocab: Vocab | None = None) -> None:
         with _explained(lang):
             self._kind = get_lang_class(lang or "xx")
         self.Defaults = self._kind.Defaults
@@ -34,8 +29,6 @@ class BareLanguage:
 
     @cached_property
     def tokenizer(self) -> Any:
-        from spacy.util import registry
-
         with _explained(self._kind.lang):
             return registry.resolve({"make": self._kind.default_config["nlp"]["tokenizer"]})["make"](self)
 

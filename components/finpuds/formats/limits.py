@@ -4,12 +4,12 @@ from pathlib import Path
 
 from finpuds.errors import input_error
 
-FILE_BYTES = 4 * 1024**3  # after unpacking, for xlsx, Parquet and DocBin
-LINE_CHARACTERS = 100_000_000
+FILE_BYTES = 500_000_000  # a file is held in memory
+UNPACKED_BYTES = 2_000_000_000  # of an xlsx, a Parquet file or a DocBin
 DOCUMENT_WORDS = 5_000_000
 WORD_CHARACTERS = 20_000
 LABELS = 5_000
-TRAINING_WORDS = 10_000_000  # training holds the data in memory
+TRAINING_WORDS = 10_000_000
 
 # Excel's own limits.
 SHEET_ROWS = 1_048_576
@@ -26,8 +26,8 @@ def check_file(path: Path) -> None:
     """Refuse a path that is not a file of a size that we take."""
     if not path.is_file():
         raise input_error(path, None, "this is a folder; name a file" if path.is_dir() else "no such file")
-    check_size(path.stat().st_size, path)
+    check(path.stat().st_size, FILE_BYTES, "bytes in one file", path)
 
 
-def check_size(size: int, path: Path) -> None:
-    check(size, FILE_BYTES, "bytes in one file", path)
+def check_unpacked(size: int, path: Path) -> None:
+    check(size, UNPACKED_BYTES, "bytes when unpacked", path)

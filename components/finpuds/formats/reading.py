@@ -1,91 +1,100 @@
-"""Reading a dataset from any supported file."""
+"""Reading a user's dataset, in any layout."""
 
 import logging
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Collection, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from spacy.language import Language
+from spacy.tokens import Doc
 
 from finpuds.errors import input_error
-from finpuds.formats.files import is_docbin, open_records
+from finpuds.formats import limits
+from finpuds.formats.input_file import InputFile
+from finpuds.formats.inventory import NO_TASK, Inventory
 from finpuds.formats.languages import BareLanguage
-from finpuds.formats.records import DEFAULT_OPTIONS, ReadOptions, Task
-from finpuds.formats.rows import TableFile
-from finpuds.formats.survey import Survey
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-    from spacy.tokens import Doc
+from finpuds.formats.layouts import open_layout
+from finpuds.formats.records import DEFAULT_OPTIONS, ReadOptions
+from finpuds.formats.unused import check_unused
 
 logger = logging.getLogger("finpuds")
 
+_SHOWN_LABELS = 12
 
-@dataclass(frozen=True)
+
 class Dataset:
-    """A checked file. Each iteration streams fresh Docs from it, in order."""
+    """A checked file. Each iteration makes fresh Docs of it, in order."""
 
-    path: Path
-    task: Task
-    labels: tuple[str, ...]
-    multilabel: bool
-    unlabelled: int
-    words: int
-    _length: int = field(repr=False)
-    _docs: Callable[[], Iterator["Doc"]] = field(repr=False)
+    def __init__(self, file: InputFile, nlp: Language | BareLanguage) -> None:
+        self.path, self._nlp = file.path, nlp
+        self.reader = open_layout(file)
+        self.inventory = found = Inventory(file, list(self.reader.records()))
+        self._other_labels = check_unused(found)
+        self.layout = self.reader.title
+        self.task, self.labels, self.multilabel = found.task, found.labels, found.multilabel
+        self.words, self.unlabelled = found.words, found.unlabelled
+        self.counts = dict(found.spellings.counts.most_common())
+        self.has_tokens = any(record.sentences for record in found.records)
+        self.annotators = tuple(sorted({record.annotator for record in found.records} - {""}))
+        self.span_groups = tuple(sorted({name for record in found.records for name in record.span_groups}))
+        self.why_no_writeback = "it has no labels" if self.task == NO_TASK else self.reader.why_no_writeback
+        if self.task == NO_TASK and (key := file.options.span_group):
+            groups = ", ".join(self.span_groups) or "none"
+            raise input_error(self.path, None, f'there is no span group "{key}"; it has {groups}')
+        if self.task == NO_TASK and self.span_groups:
+            message = f"its only labels are span groups; read one as entities with --span-group {self.span_groups[0]}"
+            file.note("span groups", found.records[0].line, message)
+        self.notices = tuple(file.notices)
 
     def __len__(self) -> int:
-        return self._length
+        return len(self.inventory.records)
 
-    def __iter__(self) -> Iterator["Doc"]:
-        return self._docs()
+    def __iter__(self) -> Iterator[Doc]:
+        return self.reader.docs(self.inventory, self._nlp)
+
+    @property
+    def summary(self) -> str:
+        """What was read, in a line."""
+        counts = [f"{name} ({count:,})" for name, count in self.counts.items()]
+        shown = ", ".join(counts[:_SHOWN_LABELS]) + f" and {len(counts[_SHOWN_LABELS:]):,} more" * (
+            len(counts) > _SHOWN_LABELS
+        )
+        parts = [
+            f"Read {self.path.name} as {self.layout}: {len(self):,} text{'s' * (len(self) != 1)}",
+            "no labels"
+            if self.task == NO_TASK
+            else f"{self.task}{' (several per text)' * self.multilabel}: {shown}",
+            f"{self.unlabelled:,} unlabelled" * (self.task != NO_TASK),
+            f"{len(self.annotators):,} annotators, whose labellings each count as a text"
+            * (len(self.annotators) > 1),
+            f"not read as labels: {', '.join(self._other_labels)}" * bool(self._other_labels),
+        ]
+        return "; ".join(filter(None, parts))
 
 
 def read(
     path: str | PathLike[str],
-    nlp: "Language | BareLanguage",
-    columns: ReadOptions = DEFAULT_OPTIONS,
+    nlp: Language | BareLanguage,
+    options: ReadOptions = DEFAULT_OPTIONS,
     *,
     words_before: int | None = None,
+    known_labels: Collection[str] = (),
+    lenient: bool = False,
 ) -> Dataset:
-    """Check the whole file and return it as a Dataset; `nlp` gives the vocabulary and the tokenizer.
+    """Check a whole file or folder, log what it holds, and return it. `nlp` gives vocabulary and tokenizer.
 
     With `words_before`, it is to be trained on with that many other words, and refused at the limit for that.
+    `known_labels`, of a model or an earlier file, are never taken for typos. A `lenient` reading goes on where
+    it can, and leaves what it would have refused or warned of in `Dataset.notices`.
     """
-    from finpuds.formats.building import build
-    from finpuds.formats.stored import StoredDocs
-
-    path = Path(path)
-    file = StoredDocs(path, nlp.vocab, columns) if is_docbin(path) else open_records(path, columns)
-    version = _version(path)
-    survey = Survey(path, file, words_before)
-
-    def docs() -> Iterator["Doc"]:
-        if _version(path) != version:
-            raise input_error(path, None, "the file changed while it was in use; run the command again")
-        if isinstance(file, StoredDocs):
-            return file.docs(survey)
-        return (build(record, index, survey, nlp) for index, record in enumerate(file))
-
-    if isinstance(file, TableFile) and file.textless:
-        first = file.first_textless_line
-        logger.warning(f"{path}: left out rows with no text: {file.textless:,}, first on line {first}")
-    if survey.unlabelled and survey.task != "text":
-        logger.warning(f"{path}: no label on {survey.unlabelled:,} of {survey.documents:,} texts")
-    if split := survey.spans_inside_words:
-        logger.warning(f"{path}: words are split where a span begins or ends inside them ({split:,} spans)")
-    return Dataset(
-        path,
-        survey.task,
-        survey.labels,
-        survey.multilabel,
-        survey.unlabelled,
-        survey.words,
-        survey.documents,
-        docs,
-    )
-
-
-def _version(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
+    data = Dataset(InputFile(Path(path), options, known_labels, lenient), nlp)
+    if words_before is not None:
+        limits.check(words_before + data.words, limits.TRAINING_WORDS, "words to train on", data.path)
+    logger.info(data.summary)
+    counts = Counter(notice.kind for notice in data.notices if not lenient)
+    for notice in data.notices:
+        if count := counts.pop(notice.kind, 0):
+            more = f" (and {count - 1:,} more of this kind)" * (count > 1)
+            logger.warning(f"{data.path.name}, line {notice.line}: {notice.message}{more}")
+    return data

@@ -2,59 +2,50 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from finpuds.formats.files import CONLL, DOCBIN, SUFFIXES
+from spacy.tokens import Doc
+
+from finpuds.formats.docbin import write_docbin
+from finpuds.formats.input_file import DOCBIN, SUFFIXES
 from finpuds.formats.provenance import invalid_tags, line_of, source
-from finpuds.formats.tables import TABLES, suffix_among
+from finpuds.formats.tables.files import TABLES, suffix_among
+from finpuds.formats.tables.writing import write_docs
+from finpuds.formats.tokens.writing import write_lines
 from finpuds.runs.atomic import atomic
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
 
 logger = logging.getLogger("finpuds")
 
 
-@dataclass
-class _Tally:
-    docs: int = 0
-    invalid: int = 0
-    first_invalid: str = ""
+def write(docs: Iterable[Doc], path: str | PathLike[str], *, report_losses: bool = False) -> int:
+    """Write the Docs atomically, in the format that the extension names, and return their number.
 
-    def count(self, docs: Iterable["Doc"]) -> Iterator["Doc"]:
+    A format that can hold none of their labels is refused. With `report_losses`, a warning names what else
+    it has no room for.
+    """
+    path, count = Path(path), 0
+    suffix = suffix_among(path, SUFFIXES)
+    invalid: list[str] = []
+    lost: set[str] = set()
+
+    def watched() -> Iterator[Doc]:
+        nonlocal count
         for doc in docs:
-            self.docs += 1
-            for tags in invalid_tags(doc):
-                self.invalid += 1
-                self.first_invalid = (
-                    self.first_invalid or f"{source(doc).file}, line {line_of(doc, tags.start)}"
-                )
+            count += 1
+            invalid.extend(f"{source(doc).file}, line {line_of(doc, x.start)}" for x in invalid_tags(doc))
             yield doc
 
-
-def write(docs: Iterable["Doc"], path: str | PathLike[str]) -> int:
-    """Write the Docs atomically, in the format that the extension names, and return their number."""
-    from finpuds.formats import docbin, line_writers, row_writers
-
-    path = Path(path)
-    suffix = suffix_among(path, SUFFIXES)
-    tally = _Tally()
-    docs = tally.count(docs)
     with atomic(path) as out:
         if suffix == DOCBIN:
-            docbin.write_docbin(docs, out)
-        elif suffix in TABLES:
-            row_writers.write_docs(docs, out)
-        elif suffix == ".txt":
-            line_writers.write_txt(docs, out)
+            write_docbin(watched(), out)
         else:
-            line_writers.write_tokens(docs, out, universal=suffix not in CONLL)
-    if tally.invalid and suffix != DOCBIN:
+            (write_docs if suffix in TABLES else write_lines)(watched(), out, lost)
+    if invalid and suffix != DOCBIN:
         logger.warning(
-            f"{path.name}: wrote {tally.invalid:,} invalid tag sequences as conlleval reads them; "
-            f"the first is at {tally.first_invalid}. Audit the original file to review them"
+            f"{path.name}: wrote {len(invalid):,} invalid tag sequences as conlleval reads them; "
+            f"the first is at {invalid[0]}. Audit the original file to review them"
         )
-    return tally.docs
+    if lost and report_losses:
+        logger.warning(f"{path.name} has no room for {', '.join(sorted(lost))}; a .spacy file keeps it all")
+    return count

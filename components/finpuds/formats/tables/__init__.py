@@ -1,0 +1,1 @@
+"""Tables: the files that hold rows, and the layouts that give the rows a meaning."""

@@ -1,0 +1,1 @@
+"""Text files that give the words of each sentence, each with its tag."""

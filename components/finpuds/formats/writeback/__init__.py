@@ -1,0 +1,1 @@
+"""Copying a file with some labels changed, and nothing else."""
