@@ -88,3 +88,48 @@ def test_a_model_learns_soft_labels_as_chances(tmp_path, stock):
     nlp = spacy.load(tmp_path / "out" / "model-best")
     assert nlp(docs[0].text).cats["godt"] == pytest.approx(0.7, abs=0.15)
     assert nlp(docs[-1].text).cats["godt"] < 0.3
+
+
+@pytest.fixture(scope="module")
+def polarity(tmp_path_factory):
+    texts = [f"{word} {word} {rest}" for word in ("øv", "hurra") for rest in made_up(20)]
+    train(
+        pd.DataFrame({"text": texts, "label": [-1] * 20 + [1] * 20}),
+        out := tmp_path_factory.mktemp("polarity"),
+    )
+    return out
+
+
+def test_predicting_keeps_the_table_as_it_was_and_it_reads_back_alike(polarity, tmp_path):
+    (data := tmp_path / "in.csv").write_text(
+        "Id,Karakter,Tekst\n007,-1,øv øv da\n008,1,\n009,1,hurra hurra da\n010,-1,=øv øv øv\n", "utf-8"
+    )
+    api.predict(polarity, data, out := tmp_path / "out.csv", label_column="Karakter")
+    table = pd.read_csv(out, dtype=str, keep_default_na=False)
+    assert list(table) == ["Id", "Karakter", "Tekst", "prediction", "prob_-1", "prob_1"]
+    assert table[["Id", "Karakter", "prediction"]].to_numpy().tolist() == [
+        ["007", "-1", "-1"],
+        ["008", "1", ""],
+        ["009", "1", "1"],
+        ["010", "-1", "-1"],
+    ]
+    assert api.evaluate(polarity, out, label_column="Karakter")["accuracy"] == 1
+
+
+def test_a_dataframe_comes_back_with_its_index_and_types(polarity):
+    given = pd.DataFrame(
+        {"day": pd.to_datetime(["2024-02-01", None, None]), "text": ["øv øv", None, "hurra hurra"]},
+        index=[7, 5, 3],
+    )
+    found = api.predict(polarity, given)
+    pd.testing.assert_frame_equal(found[["day", "text"]], given)
+    assert found["prediction"][[7, 3]].tolist() == ["-1", "1"]
+
+
+def test_entities_predicted_for_a_table_of_spans_can_still_be_scored(tmp_path):
+    given = pd.DataFrame(
+        {"text": ["Hun bor i Aarhus"], "spans": [[{"start": 10, "end": 16, "label": "LOC"}]]}
+    )
+    api.predict("da_core_news_md", given, out := tmp_path / "out.csv")
+    assert json.loads(pd.read_csv(out)["prediction_words"][0]) == ["Hun", "bor", "i", "Aarhus"]
+    assert api.evaluate("da_core_news_md", out)["entity_f1"] == 1

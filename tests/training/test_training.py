@@ -71,7 +71,7 @@ def test_a_very_long_document_is_predicted_in_pieces_with_every_sentence(sample,
     (data := tmp_path / "long.conll").write_text("-DOCSTART- O\n\n" + "Lone B-PER\nbor O\nher O\n\n" * 1500)
     api.predict(tmp_path, data, tmp_path / "out.jsonl")
     rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
-    assert [(row["label"], len(row["prediction"]), len(row["prob_PER"])) for row in rows] == [
+    assert [(row["ner_tags"], len(row["prediction"]), len(row["prob_PER"])) for row in rows] == [
         (["B-PER", "O", "O"], 3, 3)
     ] * 1500
 

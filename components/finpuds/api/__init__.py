@@ -10,6 +10,8 @@ These keywords, `**reading` in the signatures, say how to read data whose layout
     format: The name of the file's layout.
     tag_names: The names of numbered tags or labels, from number 0.
     span_group: The key in `doc.spans` to read as the entities.
+    annotators: The columns that each hold one annotator's labels.
+    annotator_column: The column that says who labelled each row.
 """
 
 from finpuds.api.auditing import audit, load_audit

@@ -30,6 +30,8 @@ class Reading(TypedDict, total=False):
     format: str | None
     tag_names: Sequence[str] | None
     span_group: str | None
+    annotators: Sequence[str]
+    annotator_column: str | None
 
 
 @dataclass(frozen=True)
@@ -87,11 +89,18 @@ def data_files() -> Iterator[DataFiles]:
             raise
 
 
-def frame_of(table: Path) -> "DataFrame":
-    """Return a JSONL file that finpuds wrote as a DataFrame, with every value as it stands there."""
+def frame_of(table: Path, like: "Data | None" = None) -> "DataFrame":
+    """Return a JSONL file that finpuds wrote as a DataFrame, with every value as it stands there.
+
+    If the file is the DataFrame `like` with more columns, the result is a copy of that with those columns.
+    """
     import pandas as pd
 
-    return pd.read_json(table, lines=True, dtype=False, convert_dates=False, precise_float=True)
+    frame = pd.DataFrame([row for _, row in formats.read_rows(table)])
+    if not isinstance(like, pd.DataFrame) or len(like) != len(frame):
+        return frame
+    had = {str(name) for name in (*like.columns, *like.index.names)}
+    return like.assign(**{name: frame[name].to_numpy() for name in frame if name not in had})
 
 
 def compute_on(

@@ -4,14 +4,17 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from finpuds import formats
-from finpuds.api.inputs import Data, File, Reading, compute_on, counted, data_files, name_of
+from finpuds.api.inputs import Data, File, Reading, compute_on, counted, data_files, frame_of, name_of
 from finpuds.formats import BareLanguage, ReadOptions
 from finpuds.runs.outputs import output_file
 from finpuds.tasks import Scores
 from finpuds.tasks.label_maps import LabelMap, parse_label_map
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # Each function imports its own layers, so that `convert` does not wait for those of training.
 
@@ -105,7 +108,7 @@ def evaluate(
     """
     from finpuds.training.datasets import task_in
     from finpuds.training.evaluating import evaluate_pipeline
-    from finpuds.training.predicting import load_pipeline
+    from finpuds.training.predicting import known_labels, load_pipeline
 
     compute_on(gpu_id=gpu_id, code=code).activate()
     with data_files() as files:
@@ -116,9 +119,11 @@ def evaluate(
             else nullcontext() as file
         ):
             nlp = load_pipeline(Path(model))
-            dataset = formats.read(path, BareLanguage(nlp.lang, nlp.vocab), ReadOptions(**reading))
+            names, language = parse_label_map(label_map), BareLanguage(nlp.lang, nlp.vocab)
+            known = known_labels(nlp) | names.keys()
+            dataset = formats.read(path, language, ReadOptions(**reading), known_labels=known)
             docs = counted(dataset, "Evaluating")
-            scores = evaluate_pipeline(nlp, docs, task_in(dataset), parse_label_map(label_map))
+            scores = evaluate_pipeline(nlp, docs, task_in(dataset), names)
             if file:
                 file.write_text(json.dumps(scores, indent=1, ensure_ascii=False), encoding="utf-8")
     return scores
@@ -126,19 +131,43 @@ def evaluate(
 
 def predict(
     model: File,
-    source: File,
-    out: File,
+    source: Data,
+    out: File | None = None,
     *,
     overwrite: bool = False,
     gpu_id: int = -1,
     code: Sequence[File] = (),
     **reading: Unpack[Reading],
-) -> None:
-    """Write a table with a row per text or sentence: prediction, probabilities, and any given label."""
+) -> "DataFrame | None":
+    """Add a pipeline's predictions to a table, as the columns "prediction" and "prob_" with each label.
+
+    Args:
+        model: The folder or name of any spaCy pipeline that gives entities or text categories.
+        source: The texts, with or without labels.
+        out: The file to write. One that is no table, such as CoNLL, gets the predictions as its labels.
+        overwrite: Replace `out` even if finpuds did not write it.
+        gpu_id: The GPU to use, or -1 for the CPU.
+        code: Python files that register functions.
+        **reading: How to read the data; see `finpuds.api`.
+
+    Returns:
+        With no `out`, the table as a DataFrame. A DataFrame that was given keeps its index and types.
+
+    >>> import pandas as pd
+    >>> predict("da_core_news_md", pd.DataFrame({"text": ["Hun bor i Aarhus"]}))["prediction"][0]
+    ['O', 'O', 'O', 'B-LOC']
+    """
     from finpuds.training.predicting import load_pipeline, write_predictions
 
     compute_on(gpu_id=gpu_id, code=code).activate()
-    with output_file(Path(out), inputs=[Path(source)], overwrite=overwrite) as scratch:
-        nlp = load_pipeline(Path(model))
-        dataset = formats.read(source, BareLanguage(nlp.lang, nlp.vocab), ReadOptions(**reading))
-        write_predictions(nlp, counted(dataset, "Predicting"), dataset.task, scratch)
+    with data_files() as files:
+        path, table = files.path(source, "source"), files.folder / "predictions.jsonl"
+        with (
+            output_file(Path(out), inputs=[path], overwrite=overwrite) if out else nullcontext(table) as file
+        ):
+            nlp = load_pipeline(Path(model))
+            # Labels are only passed on, so nothing that is amiss with them is a reason to stop.
+            language = BareLanguage(nlp.lang, nlp.vocab)
+            dataset = formats.read(path, language, ReadOptions(**reading), lenient=True)
+            write_predictions(nlp, dataset, counted(dataset, "Predicting"), file)
+        return None if out else frame_of(table, like=source)

@@ -67,7 +67,7 @@ def predict(
     code: o.Code = None,
     **reading: Any,
 ) -> None:
-    """Write each text's prediction and probabilities, beside any given label."""
+    """Write IN's table with more columns: each text's prediction and probabilities."""
     arguments = o.for_api(locals())
     from finpuds import api
 

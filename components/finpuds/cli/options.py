@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 from typer import Argument, BadParameter, Option
 
-Source = Annotated[Path, Argument(metavar="IN", help="A table, a token file or a DocBin.")]
+Source = Annotated[Path, Argument(metavar="IN", help="A table, a token file, a tool's export or a DocBin.")]
 OutFile = Annotated[Path, Argument(metavar="OUT", help="The file to write; its extension says the format.")]
 Model = Annotated[Path, Argument(metavar="MODEL", help="A trained pipeline's folder or name.")]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")]
@@ -19,7 +19,8 @@ Config = Annotated[
     str | None,
     Option(
         metavar="C",
-        help="A .cfg file, or frozen (the default), transformer, cnn or thorough (entities), vectors (categories).",
+        help="A .cfg file, or frozen (the default), quick, tuned, transformer or student; for entities also "
+        "thorough or cnn, and for categories vectors.",
     ),
 ]
 Policy = Annotated[
@@ -49,6 +50,8 @@ _READING = {
     "format": Option(metavar="NAME", help="The file's layout, where finpuds cannot tell."),
     "tag_names": Option(metavar="A,B,...", help="The names of numbered tags or labels, from number 0."),
     "span_group": Option(metavar="KEY", help="Read this group of doc.spans as the entities."),
+    "annotators": Option(metavar="A,B,...", help="The columns that each hold one annotator's labels."),
+    "annotator_column": Option(metavar="NAME", help="The column that says who labelled each row."),
 }
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -71,8 +74,8 @@ def for_api(arguments: dict[str, Any]) -> dict[str, Any]:
     """Turn a command's `locals()` into keyword arguments. What was not given is left to the API's default."""
     arguments = {**arguments, **arguments.get("reading", {}), "reading": None}
     given = {name: value for name, value in arguments.items() if value not in (None, "")}
-    if "tag_names" in given:
-        given["tag_names"] = [name.strip() for name in given["tag_names"].split(",")]
+    for listed in given.keys() & {"tag_names", "annotators"}:
+        given[listed] = tuple(name.strip() for name in given[listed].split(","))
     if "overrides" in given:
         given["overrides"] = dict(map(_setting, given["overrides"]))
     return given

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from finpuds import formats
-from finpuds.errors import FinpudsError
+from finpuds.errors import FinpudsError, input_error
 from finpuds.tasks import Categories, labelled_pieces, task_of
 from finpuds.tasks.docs import bare
 
@@ -62,7 +62,8 @@ def given_path(path: Path | None) -> Path:
 
 def stamp(path: Path) -> tuple[Path, int, int]:
     """Return what changes when a file does."""
-    formats.limits.check_file(path)
+    if not path.exists():
+        raise input_error(path, None, "no such file")
     return path.resolve(), path.stat().st_mtime_ns, path.stat().st_size
 
 
@@ -71,8 +72,7 @@ def read_pieces(path: Path, nlp: Language, window: int) -> Iterator[Doc]:
 
     A DocBin is taken as it is, as spaCy takes it, with none of the checks for users' files.
     """
-    formats.limits.check_file(path)
-    for doc in formats.read_docbin(path, nlp.vocab) if path.suffix == ".spacy" else formats.read(path, nlp):
+    for doc in formats.read_docbin(path, nlp.vocab) if formats.is_docbin(path) else formats.read(path, nlp):
         if task := task_of(doc):
             yield from labelled_pieces(task, [doc], window)
 

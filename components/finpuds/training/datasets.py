@@ -26,6 +26,7 @@ class Labelled:
     task: Task
     files: dict[Path, list[Doc]]
     respelled: dict[str, str]  # labels that a later file spelt otherwise, and what they are called here
+    no_writeback: tuple[str, ...] = ()  # why `apply` could not write corrections to a file, if so
 
     @property
     def docs(self) -> list[Doc]:
@@ -40,7 +41,8 @@ def read_labelled(
         raise FinpudsError("a file is named twice; name each once")
     datasets: list[formats.Dataset] = []
     for path in paths:
-        datasets.append(formats.read(path, nlp, options, words_before=sum(data.words for data in datasets)))
+        words, earlier = sum(data.words for data in datasets), {x for data in datasets for x in data.labels}
+        datasets.append(formats.read(path, nlp, options, words_before=words, known_labels=earlier))
     tasks = [task_in(dataset) for dataset in datasets]
     known: set[str] = set()
     renamings = []
@@ -67,11 +69,15 @@ def read_labelled(
         type(task)(task.labels, task.multilabel, soft),
         files,
         {old: new for names in renamings for old, new in names.items()},
+        tuple(filter(None, (dataset.why_no_writeback for dataset in datasets))),
     )
 
 
 def task_in(dataset: formats.Dataset) -> Task:
     """Return the task of a file that must have labels."""
+    if dataset.task not in TASKS and (groups := dataset.span_groups):
+        message = f"its only labels are in span groups ({', '.join(groups)}); pass --span-group {groups[0]}"
+        raise input_error(dataset.path, None, f"{message} to use one as the entities")
     if dataset.task not in TASKS:
         message = "there are no labels; name their column with --label-column, or one per category: A,B,C"
         raise input_error(dataset.path, None, message)

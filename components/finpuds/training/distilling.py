@@ -107,7 +107,8 @@ def distill_model(
     gold = list(labelled_pieces(task, gold, SPLIT_WORDS))
     if lessons.texts:
         words = sum(map(len, gold))
-        texts += map(bare, formats.read(lessons.texts, language, lessons.options, words_before=words))
+        options = formats.ReadOptions(lessons.options.text_column)  # the others are about the gold labels
+        texts += map(bare, formats.read(lessons.texts, language, options, words_before=words, lenient=True))
     texts, leaks = unseen(*(list(units_of(task, docs)) for docs in (texts, dev, gold)))
     if not (texts or gold):
         raise FinpudsError("there is no text to learn from outside the dev data; add some, or pass --gold")

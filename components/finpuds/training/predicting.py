@@ -1,6 +1,6 @@
 """Running a trained pipeline on a dataset's texts, with their labels out of sight."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from finpuds import formats
 from finpuds.errors import FinpudsError
 from finpuds.tasks import TASKS, Task
+from finpuds.tasks.docs import sentence_bounds
 
 
 def load_pipeline(model: str | Path) -> Language:
@@ -40,18 +41,31 @@ def pipeline_task(nlp: Language, name: str | None = None) -> Task:
     return kind(tuple(pipe.labels), isinstance(pipe, spacy.pipeline.MultiLabel_TextCategorizer))
 
 
-def write_predictions(nlp: Language, docs: Iterable[Doc], name: str, path: Path) -> None:
-    """Write a table with a row per text or sentence or, in a format that is no table, the predicted Docs."""
-    task = pipeline_task(nlp, name)
-    pairs = task.annotate(nlp, docs)
-    if path.suffix.lower() in formats.TABLES:
-        formats.write_rows(_rows(task, pairs), path, for_spreadsheet=True)
+def known_labels(nlp: Language) -> set[str]:
+    return {label for labels in nlp.pipe_labels.values() for label in labels}
+
+
+def write_predictions(nlp: Language, dataset: formats.Dataset, docs: Iterable[Doc], path: Path) -> None:
+    """Write the dataset's table with more columns or, in a format that is no table, the predicted Docs."""
+    task = pipeline_task(nlp, dataset.task)
+    predicted = (doc for _, doc in task.annotate(nlp, docs))
+    if path.suffix.lower() not in formats.TABLES:
+        formats.write(predicted, path)
+    elif dataset.has_tokens:
+        rows = (
+            [task.prediction_cells(doc, *bounds) for bounds in sentence_bounds(given)]
+            for given, doc in zip(dataset, predicted, strict=True)
+        )
+        formats.write_beside(dataset, rows, path)
     else:
-        formats.write((predicted for _, predicted in pairs), path)
+        formats.write_beside(dataset, ([_text_cells(task, doc)] for doc in predicted), path)
 
 
-def _rows(task: Task, pairs: Iterable[tuple[Doc, Doc]]) -> Iterator[dict[str, Any]]:
-    for given, predicted in pairs:
-        for start, end in task.unit_bounds(given):
-            row = {"text": given[start:end].text, **formats.source(given).columns}
-            yield row | task.prediction_cells(predicted, start, end)
+def _text_cells(task: Task, predicted: Doc) -> dict[str, Any]:
+    """A table of plain texts lacks the words that a list of tags is about."""
+    cells = task.prediction_cells(predicted, 0, len(predicted))
+    return (
+        cells | {"prediction_words": task.row_texts(predicted)}
+        if isinstance(cells["prediction"], list)
+        else cells
+    )

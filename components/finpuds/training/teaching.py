@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
+from finpuds import formats
 from finpuds.checks.duplicates import near_duplicate_groups, text_key
 from finpuds.errors import FinpudsError
 from finpuds.runs.progress import progress
@@ -56,7 +57,7 @@ class Teacher:
             for doc, predicted in own.annotate(self.nlp, docs):
                 own.set_array(copy := bare(doc), own.pseudo_labels(predicted))
                 self.task.set_array(copy, self.task.to_array(own.rename(copy, self.names)))
-                copy.user_data["finpuds.source"] = {"columns": {LABELLED_BY: f"model: {self.name}"}}
+                formats.set_column(copy, LABELLED_BY, f"model: {self.name}")
                 labelled.append(copy)
                 advance(1)
         return labelled
