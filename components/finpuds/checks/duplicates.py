@@ -95,7 +95,7 @@ def differ_by_typos(one: str, other: str, lang: str) -> bool:
     words, others = (
         _WORD_OR_SIGN.findall(_INERT.sub(" ", _WRAPPING.sub(" ", text.casefold()))) for text in (one, other)
     )
-    return len(words) == len(others) and all(map(is_typo, words, others))
+    return 0 < len(words) == len(others) and all(map(is_typo, words, others))
 
 
 def near_duplicate_groups(texts: Sequence[str]) -> np.ndarray:
@@ -180,7 +180,7 @@ def _ends(text: str) -> str:
 
 def _change(one: str, other: str) -> _Change:
     numbers, other_numbers = _NUMBER.findall(one), _NUMBER.findall(other)
-    if numbers and len(numbers) == len(other_numbers) and numbers != other_numbers:
+    if LCSseq.similarity(numbers, other_numbers) < min(len(numbers), len(other_numbers)):
         return _Change.FACTS if min(len(one), len(other)) < TABLE_ROW else _Change.WORDS
     words, others = one.split(), other.split()
     start = other_start = 0

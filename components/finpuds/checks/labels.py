@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from finpuds.checks.findings import Finding, found
+from finpuds import formats
+from finpuds.checks.findings import Finding, Occurrence, found
 from finpuds.checks.passages import Passage
 from finpuds.tasks import Task
 
@@ -55,18 +56,25 @@ def check_labels(task: Task, passages: Sequence[Passage]) -> Iterator[Finding]:
 
 def check_test_labels(task: Task, train: Sequence[Passage], test: Sequence[Passage]) -> Iterator[Finding]:
     taught, tested = _first_with_each_label(task, train), _first_with_each_label(task, test)
+    shared = {*map(formats.label_key, taught)} & {*map(formats.label_key, tested)}
+
+    def unshared(own: dict[str, Passage]) -> list[Occurrence]:
+        return [first.place(label) for label, first in own.items() if formats.label_key(label) not in shared]
+
+    if not (taught and tested):
+        return
     yield from found(
         "labels_only_in_test",
         "Labels of the test data that the training data lacks",
         "No model can get them right. Name them alike in both files, or add training examples.",
-        (passage.place(label) for label, passage in tested.items() if taught and label not in taught),
+        unshared(tested),
         serious=True,
     )
     yield from found(
         "labels_not_in_test",
         "Labels that the test data lacks",
         "Its scores say nothing of them. Add test examples.",
-        (passage.place(label) for label, passage in taught.items() if tested and label not in tested),
+        unshared(taught),
     )
 
 

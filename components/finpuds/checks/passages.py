@@ -21,11 +21,19 @@ class Passage:
     in_context: bool  # whether it is part of a longer document
     annotator: str
 
-    def place(self, detail: str = "") -> Occurrence:
+    @property
+    def excerpt(self) -> str:
         words = " ".join(self.text[: 4 * EXCERPT].split())
-        return Occurrence(
-            self.file, self.line, words if len(words) <= EXCERPT else f"{words[:EXCERPT]}...", detail
-        )
+        return words if len(words) <= EXCERPT else f"{words[:EXCERPT]}..."
+
+    def place(self, detail: str = "") -> Occurrence:
+        return Occurrence(self.file, self.line, self.excerpt, detail)
+
+    def place_like(self, earlier: "Passage") -> Occurrence:
+        """Return this passage's place, with that of the one that it repeats."""
+        if self.text == earlier.text:
+            return self.place(f"same as {earlier.seen_from(self)}")
+        return self.place(f'like {earlier.seen_from(self)}: "{earlier.excerpt}"')
 
     def seen_from(self, other: "Passage") -> str:
         """Say where this passage is, to someone who is looking at the other."""
@@ -35,7 +43,7 @@ class Passage:
 def passages(task: Task, docs: Iterable[Doc], file: str) -> Iterator[Passage]:
     """Yield a passage for each of the task's units."""
     for number, doc in enumerate(docs, 1):
-        bounds, annotator = task.unit_bounds(doc), getattr(formats.source(doc), "annotator", "")
+        bounds, annotator = task.unit_bounds(doc), formats.source(doc).annotator
         for (start, _), piece in zip(
             bounds, task.pieces(doc, 1), strict=False
         ):  # an empty Doc has no sentence

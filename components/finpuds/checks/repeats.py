@@ -50,37 +50,36 @@ def check_repeats(
             f"{kind.replace('-', '_')}s",
             f"{task.unit.capitalize()} that are {kind}s of an earlier one",
             advice,
-            (
-                later.place(f"like {first.seen_from(later)}")
-                for later, first in pairs
-                if later not in reported
-            ),
+            (later.place_like(first) for later, first in pairs if later not in reported),
         )
 
 
 def check_overlap(
-    train: Sequence[Passage], test: Sequence[Passage], close: np.ndarray, loose: np.ndarray, unit: str
+    task: Task, train: Sequence[Passage], test: Sequence[Passage], close: np.ndarray, loose: np.ndarray
 ) -> Iterator[Finding]:
-    """The groups are those of both files together: `loose` with reworded texts, and `close` without."""
-    copied, reworded = [], []
+    """The groups are those of both files together: `loose` with reworded texts, and `close` without.
+
+    A reworded text with other labels is no copy: the words that differ are the ones that matter.
+    """
+    unit, copied, reworded = task.unit, [], []
     for own, first, first_alike in zip(test, close[len(train) :], loose[len(train) :], strict=True):
         if first < len(train):
             copied.append((own, train[first]))
-        elif first_alike < len(train):
+        elif first_alike < len(train) and task.labels_in(own.doc) == task.labels_in(train[first_alike].doc):
             reworded.append((own, train[first_alike]))
     copied.sort(key=lambda pair: not _is_long(pair[0]))
     yield from found(
         "test_overlap",
         f"Test {unit} that the training data has too, or nearly so",
         "They make test scores too high. Remove them from the training data, as `finpuds compare` does itself.",
-        (own.place(f"like {first.seen_from(own)}") for own, first in copied),
+        (own.place_like(first) for own, first in copied),
         serious=any(_is_long(own) for own, _ in copied) or len(copied) >= LARGE_SHARE * len(test),
     )
     yield from found(
         "similar_to_test",
         f"Test {unit} that the training data has with some other words",
         "If they are copies, such as augmented ones, split the data first and augment only the training part.",
-        (own.place(f"like {first.seen_from(own)}") for own, first in reworded),
+        (own.place_like(first) for own, first in reworded),
         serious=len(reworded) >= max(LARGE_SHARE * len(test), 5),
     )
 

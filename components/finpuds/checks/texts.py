@@ -58,14 +58,15 @@ def check_language(passages: Sequence[Passage], lang: str) -> Iterator[Finding]:
     told = [(passage, known[passage.text]) for passage in passages if known[passage.text]]
     others = [(passage, language) for passage, language in told if language != wanted]
     places = (passage.place(f"looks like {language}") for passage, language in others)
-    if len(others) > max(len(told) / 2, 2):
+    advice, mostly = (
+        "Remove them, unless the model will meet such texts in use.",
+        len(others) > max(len(told) / 2, 2),
+    )
+    if mostly:
         usual = statistics.mode(language for _, language in others)
         advice = f"Most of the data is. If that is as it should be, pass --lang {usual}, or xx for a mixture."
-    else:
-        advice = "Remove them, unless the model will meet such texts in use."
-    serious = len(others) > max(len(told) / 2, 2)
     yield from found(
-        "other_language", f"Texts in another language than {lang}", advice, places, serious=serious
+        "other_language", f"Texts in another language than {lang}", advice, places, serious=mostly
     )
 
 
