@@ -1,24 +1,27 @@
-import json
 import os
-import time
 
 import openpyxl
 import pytest
-from tests.planted import NEWS, NEWS_ISSUES, audit, conll, fill, read_csv, write_conll, write_csv
+from tests.audit.reviewed import (
+    NEWS,
+    NEWS_ISSUES,
+    audit,
+    conll,
+    fill,
+    findings_of,
+    read_csv,
+    write_conll,
+    write_csv,
+)
 
-from finpuds.audit.decisions.apply import apply_decisions
-from finpuds.audit.decisions.review_files import earlier_decisions, read_decisions, write_review_files
-from finpuds.audit.findings import Kind
+from finpuds import api
+from finpuds.audit.decisions import decided_labels, earlier_decisions
+from finpuds.audit.findings import Decided, Kind, Mention
 from finpuds.errors import FinpudsError
 
 
-def audit_into(folder, *paths, planted=NEWS_ISSUES, extra=()):
-    """Run a round, and return the mention and decision of each row."""
-    folder.mkdir(exist_ok=True)
-    findings = write_review_files(audit(paths, planted), earlier_decisions(folder, extra), folder)
-    rows = read_csv(folder / "issues.csv")
-    assert len(rows) == len(findings.issues)
-    return [f"{row.get('mention', row['text'])} {row['decision']}".strip() for row in rows]
+def read_decisions(path):
+    return earlier_decisions(path.parent / "elsewhere", [path]).decisions
 
 
 @pytest.fixture
@@ -33,7 +36,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def table(news, folder):
-    audit_into(folder, news)
+    audit(folder, news)
     return folder / "issues.csv"
 
 
@@ -50,7 +53,7 @@ def test_the_table_says_where_and_what(news, table):
 
 def test_natural_spellings(table):
     decisions = read_decisions(fill(table, {0: " Ja", 1: "NEJ", 2: "X", 3: " ", 4: "per"}))
-    assert [decision.verdict for decision in decisions] == ["accept", "reject", "accept", "reject"]
+    assert [decision.changes for decision in decisions] == [True, False, True, False]
 
 
 @pytest.mark.parametrize(
@@ -69,11 +72,11 @@ def test_a_bad_cell_is_reported_with_its_line(table, column, cell, message):
 
 def test_a_label_that_is_also_a_decision_is_never_guessed(tmp_path, folder):
     data = write_csv(tmp_path / "data.csv", [["text", "label"], ["jo", "nej"], ["jep", "ja"], ["næ", "ja"]])
-    audit_into(folder, data, planted=[("jo", ["ja"]), ("næ", ["nej"])])
+    audit(folder, data, planted=[("jo", ["ja"]), ("næ", ["nej"])])
     table = folder / "issues.csv"
     with pytest.raises(FinpudsError, match='line 3: "nej" is both a decision and a label'):
         read_decisions(fill(table, {0: "ja", 1: "nej"}))
-    assert [d.chosen[0].label for d in read_decisions(fill(table, {1: "label: nej"}))] == ["ja", "nej"]
+    assert [d.labels[0].label for d in read_decisions(fill(table, {1: "label: nej"}))] == ["ja", "nej"]
 
 
 @pytest.mark.parametrize(
@@ -81,8 +84,9 @@ def test_a_label_that_is_also_a_decision_is_never_guessed(tmp_path, folder):
     [
         ('{"format": "finpuds-dec', "not valid JSON"),
         ("[]", "not decisions"),
-        ('{"format": "finpuds-decisions", "version": 2}', "needs a newer finpuds"),
+        ('{"format": "finpuds-decisions", "version": 3}', "needs a newer finpuds"),
         ('{"format": "finpuds-decisions", "version": 1, "decisions": [{}]}', "decisions.0.id"),
+        ('{"format": "finpuds-decisions", "version": 2, "decisions": [{"id": "a"}]}', "decisions.0.file"),
     ],
 )
 def test_a_bad_export_is_named(tmp_path, content, message):
@@ -96,7 +100,7 @@ def test_ids_of_format_version_1_keep_their_meaning(news, tmp_path):
         "fp1_lmrgk3tunf2gszlteiwcenrxhbtdaztdgeztqnryeiwdalbsgywcezbxmjrgiyzwgntdkmrreiwdalbrhawdenbmejww"
         "s43tmvscazlooruxi6jcfrnv2lc3lmytqlbsgqwcetcpimrf2xjmgboq"
     )
-    apply_decisions(
+    api.apply(
         news,
         write_csv(tmp_path / "old.csv", [["id", "decision"], [stored, "ja"]]),
         out := tmp_path / "out.conll",
@@ -107,75 +111,76 @@ def test_ids_of_format_version_1_keep_their_meaning(news, tmp_path):
 def test_decisions_last_through_any_number_of_audits(news, folder, table):
     fill(table, {0: "reject", 2: "accept", 3: "ORG"})
     for _ in range(3):
-        assert audit_into(folder, news) == ["Ravnsø", "Mette Holm accept", "Grenaa accept", "Færgen"]
+        assert audit(folder, news) == ["Ravnsø", "Mette Holm accept", "Grenaa accept", "Færgen"]
     assert read_csv(table)[2]["suggested"] == "ORG"
 
 
 def test_an_accepted_change_stays_when_it_is_not_raised_again(news, folder, table):
     fill(table, {3: "accept"})
-    assert audit_into(folder, news, planted=[]) == ["Grenaa accept"]
-    assert apply_decisions(news, table, news.with_stem("out")).changed == 1
+    assert audit(folder, news, planted=[]) == ["Grenaa accept"]
+    assert api.apply(news, table, news.with_stem("out")).changed == 1
 
 
 def test_clearing_an_earlier_accept_withdraws_it(news, folder, table):
     fill(table, {3: "accept"})
-    audit_into(folder, news)
+    audit(folder, news)
     fill(table, {3: ""})
     for _ in range(2):
-        assert "Grenaa" in audit_into(folder, news)
+        assert "Grenaa" in audit(folder, news)
+    fill(table, {3: "accept"})
+    assert "Grenaa accept" in audit(folder, news)
 
 
 def test_decisions_follow_a_corrected_file_with_rows_added_above(news, folder, table):
     fill(table, {0: "reject", 1: "PER", 2: "accept", 4: "reject"})
-    apply_decisions(news, table, fixed := news.with_stem("fixed"))
+    api.apply(news, table, fixed := news.with_stem("fixed"))
     fixed.write_text(conll(["Ravnsø/B-ORG er ny ."]) + "\n" + fixed.read_text("utf-8"), "utf-8")
-    assert audit_into(folder, fixed) == ["Ravnsø", "Grenaa"]
+    assert audit(folder, fixed) == ["Ravnsø", "Grenaa"]
     assert read_csv(table)[0]["text"] == "Ravnsø er ny ."
 
 
 def test_auditing_other_data_in_between_loses_nothing(news, folder, table):
     fill(table, {0: "reject", 1: "reject", 3: "accept"})
     other = write_conll(news.with_stem("other"), ["Ravnsø/B-ORG ved Fyn/B-LOC", "Bo/B-PER ser Grenaa"])
-    assert audit_into(folder, other) == ["Ravnsø", "Grenaa"]
-    assert audit_into(folder, news) == ["Mette Holm", "Grenaa accept", "Færgen"]
+    assert audit(folder, other) == ["Ravnsø", "Grenaa"]
+    assert audit(folder, news) == ["Mette Holm", "Grenaa accept", "Færgen"]
 
 
 def test_a_decision_stays_with_its_own_copy_of_a_sentence(news, folder):
     other = write_conll(news.with_stem("other"), [NEWS[1], NEWS[1]])
-    audit_into(folder, news, other, planted=NEWS_ISSUES[2:3])
+    audit(folder, news, other, planted=NEWS_ISSUES[2:3])
     fill(folder / "issues.csv", {2: "accept"})
-    assert audit_into(folder, news, other, planted=NEWS_ISSUES[2:3]) == ["Grenaa", "Grenaa", "Grenaa accept"]
+    assert audit(folder, news, other, planted=NEWS_ISSUES[2:3]) == ["Grenaa", "Grenaa", "Grenaa accept"]
 
 
 def test_a_rejection_survives_a_differently_labelled_copy_above(news, folder, table):
     fill(table, {4: "reject"})
-    assert "Færgen" not in audit_into(folder, write_conll(news, ["Færgen sejler til Grenaa .", *NEWS]))
+    assert "Færgen" not in audit(folder, write_conll(news, ["Færgen sejler til Grenaa .", *NEWS]))
 
 
 def test_a_label_edited_by_hand_voids_the_decision(news, folder, table):
     fill(table, {3: "accept"})
     write_conll(news, [sentence.replace("Grenaa", "Grenaa/B-ORG") for sentence in NEWS])
-    assert "Grenaa" in audit_into(folder, news)
+    assert "Grenaa" in audit(folder, news)
 
 
 def test_a_repaired_sequence_is_not_listed_again(news, folder):
     write_conll(news, [*NEWS, "Ud til Læsø/I-LOC ."])
     planted = [("Læsø", Kind.INVALID, [(0, 1, "LOC")])]
-    audit_into(folder, news, planted=planted)
+    audit(folder, news, planted=planted)
     fill(folder / "issues.csv", {0: "accept"})
-    assert audit_into(folder, news, planted=planted) == ["Læsø accept"]
-    apply_decisions(news, folder / "issues.csv", fixed := news.with_stem("fixed"))
-    assert audit_into(folder, fixed, planted=[]) == []
+    assert audit(folder, news, planted=planted) == ["Læsø accept"]
+    api.apply(news, folder / "issues.csv", fixed := news.with_stem("fixed"))
+    assert audit(folder, fixed, planted=[]) == []
 
 
-def test_the_later_decision_holds_against_an_export_left_in_the_folder(news, folder, table):
-    entry = {"id": read_csv(table)[3]["id"], "decision": "accept", "time": int(time.time() - 60) * 1000}
-    export = {"format": "finpuds-decisions", "version": 1, "decisions": [entry]}
-    (folder / "decisions (1).json").write_text(json.dumps(export))
-    assert "Grenaa accept" in audit_into(folder, news)
-    os.utime(fill(table, {3: "reject"}), (0, 0))  # even by a clock that is behind
-    for _ in range(2):
-        assert audit_into(folder, news) == ["Ravnsø", "Ravnsø", "Mette Holm", "Færgen"]
+def test_a_conflict_outlasts_audits_and_is_decided_by_no_clock(news, folder, table):
+    other = fill(table, {3: "reject"}, copy=news.with_name("other.csv"))
+    os.utime(fill(table, {3: "accept"}), (0, 0))
+    for extra in ([other], []):
+        assert "Grenaa" in audit(folder, news, extra=extra)
+        with pytest.raises(FinpudsError, match=r"(?=.*other\.csv)(?=.*issues\.csv)"):
+            api.apply(news, folder, news.with_stem("out"))
 
 
 def test_decisions_come_from_a_workbook_or_another_folder(news, folder, table):
@@ -185,14 +190,67 @@ def test_decisions_come_from_a_workbook_or_another_folder(news, folder, table):
     for row in [rows[0], *(row.values() for row in rows)]:
         book.active.append(list(row))
     book.save(folder / "issues.xlsx")
-    assert audit_into(folder.with_name("new"), news, extra=[folder]) == ["Mette Holm", "Grenaa", "Færgen"]
+    assert audit(folder.with_name("new"), news, extra=[folder]) == ["Mette Holm", "Grenaa", "Færgen"]
 
 
 def test_categories_carry_over_when_rows_are_shuffled(tmp_path, folder):
     rows = [["god", "neg"], ["fin", "neg"], ["øv", "pos"]]
     planted = [("god", ["pos"]), ("fin", ["pos"]), ("øv", ["neg"])]
     data = write_csv(tmp_path / "data.csv", [["text", "label"], *rows])
-    audit_into(folder, data, planted=planted)
+    audit(folder, data, planted=planted)
     fill(folder / "issues.csv", {0: "accept", 1: "reject"})
     write_csv(data, [["text", "label"], *rows[::-1]])
-    assert audit_into(folder, data, planted=planted) == ["god accept", "øv"]
+    assert audit(folder, data, planted=planted) == ["god accept", "øv"]
+
+
+def test_the_table_has_the_users_columns_and_rows_with_the_id_last(tmp_path, folder):
+    rows = [["id", "text", "label", "dato"], ["a1", "to\nlinjer", "pos", "1/2"], ["=a2", "god", "neg", "3/4"]]
+    audit(folder, write_csv(tmp_path / "data.csv", rows), planted=[("god", ["pos"])])
+    (row,) = read_csv(folder / "issues.csv")
+    assert list(row.items())[-3:-1] == [("original id", "'=a2"), ("dato", "3/4")]
+    assert (row["line"], row["row"], list(row)[-1]) == ("4", "3", "id")
+
+
+def test_kept_words_do_not_return_inside_a_wider_suggestion(news, folder):
+    write_conll(news, ["American/B-MISC Chanda/B-PER Rubin/I-PER vandt ."])
+    audit(folder, news, planted=[("American", Kind.WRONG_TYPE, [(0, 1, "PER")])])
+    fill(folder / "issues.csv", {0: "reject"})
+    assert audit(folder, news, planted=[("American Chanda Rubin", Kind.BOUNDARY, [(0, 3, "PER")])]) == []
+
+
+@pytest.mark.parametrize(("rows", "in_place"), [([3], False), ([3, 4], False), ([0, 3, 4], True)])
+@pytest.mark.parametrize("again", [True, False])
+def test_a_change_undone_by_hand_stays_undone(news, folder, table, rows, in_place, again):
+    api.apply(news, fill(table, dict.fromkeys(rows, "accept")), fixed := news.with_stem("fixed"))
+    fixed = fixed.replace(news) if in_place else fixed
+    fixed.write_text(fixed.read_text("utf-8").replace("Grenaa B-LOC", "Grenaa O"), "utf-8")
+    if again:
+        assert "Grenaa" in audit(folder, fixed)
+    api.apply(fixed, folder, out := news.with_stem("out"))
+    assert out.read_bytes() == fixed.read_bytes()
+
+
+def test_a_change_decided_after_applying_is_still_to_be_made(news, folder, table):
+    api.apply(news, fill(table, {0: "accept", 4: "accept"}), fixed := news.with_stem("fixed"))
+    fill(table, {3: "accept"})
+    assert "Grenaa accept" in audit(folder, fixed)
+    for data, changed in ((fixed, 1), (news, 3)):
+        assert api.apply(data, folder, news.with_stem("out")).changed == changed
+
+
+def test_with_no_record_of_applying_a_missing_change_is_asked_again(news, folder, table):
+    copy = fill(table, {0: "accept", 3: "ORG", 4: "accept"}, copy=news.with_name("copy.csv"))
+    api.apply(news, copy, fixed := news.with_stem("fixed"))
+    fixed.write_text(fixed.read_text("utf-8").replace("Grenaa B-ORG", "Grenaa O"), "utf-8")
+    assert audit(folder, fixed, planted=[], extra=[copy]) == ["Grenaa"]
+    assert read_csv(table)[0]["suggested"] == "ORG"
+    assert api.apply(fixed, folder, news.with_stem("out")).changed == 0
+
+
+def test_the_ranking_is_told_what_was_decided_and_what_was_there_before(news, folder, table):
+    api.apply(news, fill(table, {2: "accept", 4: "reject"}), fixed := news.with_stem("fixed"))
+    for data in (news, fixed):
+        assert decided_labels(findings_of([data], []), earlier_decisions(folder)) == [
+            Decided(0, 0, 2, (Mention(0, 2, "PER"),), (Mention(0, 1, "PER"),)),
+            Decided(1, 0, 1, (Mention(0, 1, "PER"),), (Mention(0, 1, "PER"),)),
+        ]

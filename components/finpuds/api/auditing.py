@@ -45,25 +45,25 @@ def audit(
     `decisions` are earlier ones to keep, besides those that are in `out`.
     """
     from finpuds.audit import own_probs
-    from finpuds.audit.decisions import review_files as rounds
+    from finpuds.audit.decisions import earlier_decisions
     from finpuds.audit.detect import neighbours
     from finpuds.audit.export import arrays
     from finpuds.audit.results import find_issues
     from finpuds.crossval.folds import make_folds
     from finpuds.crossval.training import out_of_sample
     from finpuds.crossval.units import read_units
-    from finpuds.report.review import write_review_page
+    from finpuds.report.review import FILES, write_review
     from finpuds.training.config import Recipe, load_config
 
     paths = [Path(sources)] if isinstance(sources, str | PathLike) else [Path(path) for path in sources]
     units = read_units(paths, BareLanguage(lang), ReadOptions(**reading))
     layout = arrays.Layout(None if probs else classes, keep_bio)
     layout.columns(units)
-    results = [*arrays.FILES, rounds.ISSUES, rounds.HISTORY, "sentences.csv", "scores.json", "report.html"]
+    results = [*arrays.FILES, *FILES, "sentences.csv", "scores.json"]
     earlier = (Path(out), [Path(path) for path in decisions], units.data.task.labels)
     settings: dict[str, object] = {"lang": lang, "seed": seed}
     with run_folder(Path(out), "audit", results=results) as folder, trimmed_afterwards():
-        rounds.earlier_decisions(*earlier)  # a typo in one is reported before the long work
+        earlier_decisions(*earlier)  # a typo in one is reported before the long work
         if probs is None:
             recipe = Recipe(lang, name_of(config), encoder, seed=seed, overrides=overrides or {}, audit=True)
             resolved = load_config(recipe, units.data.task)
@@ -81,9 +81,7 @@ def audit(
         with folder.publish(inputs=paths, **settings) as staging:
             arrays.write_arrays(units, found, layout, staging)
             result.write_tables(staging)
-            decided = rounds.earlier_decisions(*earlier)
-            findings = rounds.write_review_files(result.findings, decided, staging)
-            write_review_page(findings, decided, staging / "report.html")
+            findings = write_review(result.findings, earlier_decisions(*earlier), staging)
     return replace(result, findings=findings)
 
 

@@ -75,6 +75,7 @@ class Decided:
     start: int
     end: int
     mentions: tuple[Mention, ...]
+    before: tuple[Mention, ...]  # what the reviewer was shown; the same if it was kept
 
 
 def _no_numbers() -> np.ndarray:

@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from finpuds.runs.atomic import atomic
 
 
-def write_page(template: str, path: Path, **context: object) -> None:
-    """Render `templates/<template>`, which extends `base.html`. Every value is escaped."""
+def render_page(template: str, **context: object) -> bytes:
+    """Render a template that extends `base.html`. Every value is escaped."""
     environment = Environment(
         loader=PackageLoader("finpuds.report"),
         autoescape=True,
@@ -18,6 +18,10 @@ def write_page(template: str, path: Path, **context: object) -> None:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["thousands"] = "{:,}".format
+    # Half an emoji, as in a tweet that was cut short, has no UTF-8 form.
+    return environment.get_template(template).render(context).encode("utf-8", errors="replace")
+
+
+def write_page(template: str, path: Path, **context: object) -> None:
     with atomic(path) as scratch:
-        # Half an emoji, as in a tweet that was cut short, has no UTF-8 form.
-        scratch.write_text(environment.get_template(template).render(context), "utf-8", errors="replace")
+        scratch.write_bytes(render_page(template, **context))

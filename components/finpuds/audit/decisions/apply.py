@@ -1,150 +1,209 @@
-"""Accepted decisions become a corrected file."""
+"""Decisions become a corrected file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from spacy.tokens import Doc
 
-from finpuds.audit.decisions.decisions import Decision, Review
-from finpuds.audit.decisions.fingerprint import Span, fingerprint_of, spans_of
-from finpuds.audit.decisions.review_files import read_review
-from finpuds.errors import input_error
-from finpuds.formats import DEFAULT_OPTIONS, BareLanguage, Correction, ReadOptions, line_of, read, relabel
+from finpuds import formats
+from finpuds.audit.decisions import files
+from finpuds.audit.decisions.fingerprint import LabelSpan, Spans, fingerprint, overlapping
+from finpuds.audit.decisions.ledger import Decision, Ledger, merge
+from finpuds.audit.decisions.matching import JointDecision, match, outcomes, passages_of
+from finpuds.audit.decisions.modes import mode_of
+from finpuds.errors import FinpudsError, input_error
+
+logger = logging.getLogger("finpuds")
 
 
 @dataclass(frozen=True)
 class Applied:
-    """How many decisions of each kind there were."""
+    """How many places were decided in each way."""
 
     changed: int
-    already_changed: int  # accepted, and in the input from an earlier `apply`
-    rejected: int
-    other_files: int  # accepted, but for another file of the same audit
+    already_changed: int  # in the input from an earlier `apply`
+    rejected: int  # the given labels were kept
+    other_files: int  # changes for another file of the same audit
+    edited_since: int = 0  # changes left out, as their text or labels have been edited in the input
+    ids: frozenset[str] = field(
+        default=frozenset(), repr=False, compare=False
+    )  # of the changes in the output
+
+    def report(self, source: Path, out: Path, *, others: bool = True) -> list[str]:
+        """Return what happened in a line or a few; `others` is whether to mention the audit's other files."""
+        remarks = {
+            f"more were in {source} already.": self.already_changed,
+            f"were left out, because their text or labels have been edited in {source}.": self.edited_since,
+            "accepted corrections are for the audit's other files.": self.other_files * others,
+        }
+        first = f"Wrote {out} with {self.changed:,} corrections; {self.rejected:,} were rejected."
+        return [first, *(f"{count:,} {remark}" for remark, count in remarks.items() if count)]
+
+
+class _Data:
+    """The file to correct."""
+
+    def __init__(self, path: Path, options: formats.ReadOptions) -> None:
+        dataset = formats.read(path, formats.BareLanguage("xx"), options)
+        self.path, self.labels, self.docs = path, dataset.labels, list(dataset)
+        self.mode = mode_of(dataset.task, dataset.multilabel)
+        self.fingerprint = fingerprint(self.docs)
+        sentences = [
+            (str(path), self.fingerprint, number, *sentence)
+            for number, doc in enumerate(self.docs)
+            for sentence in self.mode.sentences(doc)
+        ]
+        self.texts = [sentence[4] for sentence in sentences]
+        self.passages = passages_of(sentences)
+        self.hashes = {passage.text for passage in self.passages.values()}
+        self.invalid = [_invalid_ranges(doc) for doc in self.docs]
+
+    def own(self, ledger: Ledger) -> list[Decision] | None:
+        """Return the ledger's decisions about this file, or None if the ledger is about other data.
+
+        An audited file is this one if it has its fingerprint, or if most of its decided sentences are here.
+        """
+        decided = Counter(d.place.data for d in ledger.decisions)
+        found = Counter(d.place.data for d in ledger.decisions if d.place.text in self.hashes)
+        audited = {*ledger.files.items(), *((d.file, d.place.data) for d in ledger.decisions)}
+        resolved, likeness = self.path.resolve(), {}
+        for file, data in audited:
+            named = Path(file).name == self.path.name
+            if data == self.fingerprint or 2 * found[data] > decided[data] or (named and not decided[data]):
+                is_it = Path(file).resolve() == resolved  # only names tell identical files apart
+                share = found[data] / max(decided[data], 1)
+                likeness[file, data] = (data == self.fingerprint, is_it, named, share, found[data])
+        if not likeness:
+            return None if audited or ledger.earlier else []  # the table of an audit that found nothing
+        most = max(likeness.values())
+        best = {key for key, value in likeness.items() if value == most}
+        best |= {("", data) for _, data in best}
+        return [d for d in ledger.decisions if (d.file, d.place.data) in best]
+
+    def correction(self, outcome: JointDecision) -> formats.Correction | None:
+        """Return the least that must be rewritten, if anything."""
+        place, offset = outcome.place, outcome.place.offset
+        touched = [span[:2] for span in set(place.given) ^ set(outcome.labels)]
+        if outcome.repair:
+            invalid = overlapping(self.invalid[place.document], offset + place.start, offset + place.end)
+            touched += [(start - offset, end - offset) for start, end, _ in invalid]
+        if not touched:
+            return None
+        start, end = min(start for start, _ in touched), max(end for _, end in touched)
+        return self.mode.correction(
+            place.document, offset, (start, end), overlapping(outcome.labels, start, end)
+        )
+
+    def conflict_error(self, outcome: JointDecision, others: int) -> FinpudsError:
+        text, place = self.texts[outcome.sentence], outcome.place
+        doc = self.docs[place.document]
+
+        def wish(decision: Decision) -> str:
+            names = [f"{self.mode.mention(text, a, b)} {label}".strip() for a, b, label in decision.labels]
+            return f"{decision.source} has {' + '.join(names) or 'no label'}"
+
+        word = next((token.i for token in doc if token.idx >= place.offset + place.start), 0)
+        start = max(place.start - 60, 0)
+        shown = "…" * (start > 0) + text[start : start + 160] + "…" * (start + 160 < len(text))
+        return input_error(
+            self.path,
+            formats.line_of(doc, word),
+            f'two decisions disagree about "{shown}": {", and ".join(map(wish, outcome.conflict or ()))}'
+            + f" ({others:,} more places are in conflict)" * (others > 0)
+            + ". Put the files in the audit folder and settle it with `finpuds review`, or edit one of them",
+        )
+
+
+def _invalid_ranges(doc: Doc) -> Spans:
+    spans = (doc[tags.start : tags.end] for tags in formats.invalid_tags(doc))
+    return tuple(sorted(LabelSpan(span.start_char, span.end_char, "") for span in spans))
+
+
+def options_for(sources: Sequence[Path], reading: Mapping[str, Any]) -> formats.ReadOptions:
+    """Return the options with which the audit read its data, where `reading` gives no others."""
+    if not sources:
+        raise FinpudsError("there are no decisions to apply; give an audit folder, or a file of decisions")
+    audited = files.reading_options(files.decision_files(sources[0])[0])
+    return formats.ReadOptions.from_json(audited | {name: value for name, value in reading.items() if value})
 
 
 def apply_decisions(
-    data_path: Path, decisions_path: Path, out_path: Path, columns: ReadOptions = DEFAULT_OPTIONS
+    data_path: Path, sources: Sequence[Path], out_path: Path, reading: Mapping[str, Any]
 ) -> Applied:
-    """Write the data to `out_path` with the accepted corrections, and nothing else changed."""
-    for kept in (data_path, decisions_path):
-        if out_path.exists() and kept.exists() and out_path.samefile(kept):
-            raise input_error(
-                out_path, None, "this is an input, which is never overwritten; choose another name"
-            )
-    dataset = read(data_path, BareLanguage("xx"), columns)
-    review = read_review(decisions_path, dataset.labels)
-    docs = list(dataset)
-    spans = [spans_of(doc) for doc in docs]
-    own = _own_decisions(review, [doc.text for doc in docs], spans, data_path, decisions_path)
-    accepted = [decision for decision in _agreed(own, docs, data_path) if decision.verdict == "accept"]
-    pending = [decision for decision in accepted if not _is_applied(decision, spans)]
-    if dataset.task == "entities":
-        _check_overlaps(pending, docs, spans, data_path)
-    relabel(data_path, map(_correction, pending), out_path, columns)
+    """Write the data to `out_path` with the decided labels, and nothing else changed.
+
+    `sources` are files of decisions, and audit folders. `reading` adds to the audit's own reading options.
+    """
+    found = {source: files.decision_files(source) for source in sources}
+    paths = list(dict.fromkeys(path for own in found.values() for path in own))
+    options = options_for(sources, reading)
+    data = _Data(data_path, options)
+    ledgers = dict(zip(paths, files.read_ledgers(paths, data.labels), strict=True))
+    _defer_to_histories(ledgers, data)
+    own = {path: data.own(ledger) for path, ledger in ledgers.items()}
+    for source, held in found.items():
+        if all(own[path] is None for path in held):
+            names = ", ".join(list(dict.fromkeys(n for path in held for n in ledgers[path].files))[:5])
+            problem = f"these decisions were made for other data ({names or 'an earlier audit'}), not for {data_path}"
+            raise input_error(source, None, problem)
+    everything = merge(list(ledgers.values()))
+    decisions = everything.standing(d for path in paths for d in own[path] or ())
+    matching = match(decisions, data.passages)
+    resolved = data_path.resolve()
+    matching.drop_undone(files.what_was_applied(paths).applied, lambda _: resolved)
+    results = list(outcomes(matching.standing, data.passages))
+    if conflicts := [outcome for outcome in results if outcome.conflict]:
+        raise data.conflict_error(conflicts[0], len(conflicts) - 1)
+    corrections = [correction for outcome in results if (correction := data.correction(outcome))]
+    formats.relabel(data_path, corrections, out_path, options)
+    _warn_of_unused(paths, everything, data.labels)
+    kept = sum(not any(d.changes or d.repair for d in outcome.decisions) for outcome in results)
+    current = everything.standing(d for ledger in ledgers.values() for d in ledger.decisions)
     return Applied(
-        changed=len(pending),
-        already_changed=len(accepted) - len(pending),
-        rejected=sum(decision.verdict == "reject" for decision in own),
-        other_files=_count_accepted(review.decisions) - _count_accepted(own),
+        changed=len(corrections),
+        already_changed=len(results) - kept - len(corrections),
+        rejected=kept,
+        other_files=sum(d.changes for d in current) - sum(d.changes for d in decisions),
+        edited_since=sum(d.changes for d in (*matching.missing, *matching.edited)),
+        ids=frozenset(m.decision.id for m in matching.standing if m.decision.changes),
     )
 
 
-def _count_accepted(decisions: Sequence[Decision]) -> int:
-    return sum(decision.verdict == "accept" for decision in decisions)
+def record(applied: Applied, sources: Sequence[Path], out: Path) -> None:
+    """Note in the audit folders what `out` now has, so that a change undone there by hand stays undone."""
+    for folder in files.audit_folders(path for source in sources for path in files.decision_files(source)):
+        with suppress(OSError, FinpudsError):  # a folder that is read-only; the next audit asks instead
+            files.record_applied(folder, out, applied.ids)
 
 
-def _in_document(spans: Sequence[Span], decision: Decision) -> set[Span]:
-    shift = decision.site.offset if decision.site.task == "entities" else 0
-    return {Span(start + shift, end + shift, label) for start, end, label in spans}
+def _defer_to_histories(ledgers: Mapping[Path, Ledger], data: _Data) -> None:
+    """An audit has read the files in its folder, and its history says which data their decisions now fit."""
+    for path, history in ledgers.items():
+        if path.name == files.HISTORY and history.files and data.own(history) is not None:
+            known = {decision.id for decision in (*history.decisions, *history.earlier)}
+            for other, ledger in ledgers.items():
+                if other != path and other.parent == path.parent:
+                    ledger.decisions = [d for d in ledger.decisions if d.id not in known]
 
 
-def _change(decision: Decision) -> tuple[set[Span], set[Span]]:
-    """Return the spans that a decision takes from its document, and those that it adds."""
-    given, chosen = _in_document(decision.site.given, decision), _in_document(decision.chosen, decision)
-    return given - chosen, chosen - given
-
-
-def _is_applied(decision: Decision, spans: list[set[Span]]) -> bool:
-    removed, added = _change(decision)
-    if decision.site.document >= len(spans) or not (removed or added):
-        return False
-    return added <= spans[decision.site.document] and removed.isdisjoint(spans[decision.site.document])
-
-
-def _own_decisions(
-    review: Review, texts: list[str], spans: list[set[Span]], data_path: Path, decisions_path: Path
-) -> list[Decision]:
-    """Return the decisions about this data: as it was audited, or with some of them applied since."""
-    by_data: dict[str, list[Decision]] = {data: [] for data in review.files.values()}
-    for decision in review.decisions:
-        by_data.setdefault(decision.site.data, []).append(decision)
-    if not by_data and not review.earlier:
-        return []  # the table of an audit that found nothing
-
-    def is_corrected_copy(data: str) -> bool:
-        applied = [decision for decision in by_data[data] if _is_applied(decision, spans)]
-        original = list(spans)
-        for decision in applied:
-            removed, added = _change(decision)
-            original[decision.site.document] = original[decision.site.document] - added | removed
-        return bool(applied) and fingerprint_of(texts, original) == data
-
-    data: str | None = fingerprint_of(texts, spans)
-    if data not in by_data:
-        data = next(filter(is_corrected_copy, by_data), None)
-    if data is None:
-        names = ", ".join(filter(None, list(review.files)[:5])) or "an earlier audit"
-        raise input_error(
-            decisions_path,
-            None,
-            f"these decisions were made for other data ({names}), not for {data_path} as it is now. "
-            "If you have edited it since, audit it again with these decisions: they carry over",
-        )
-    # Identical files have one fingerprint, and only their names tell them apart.
-    files = {file for file in review.files if review.files[file] == data} | {d.file for d in by_data[data]}
-    named = {file for file in files if Path(file).resolve() == data_path.resolve()}
-    named = named or {file for file in files if Path(file).name == data_path.name} or files
-    return [decision for decision in by_data[data] if decision.file in named]
-
-
-def _line(doc: Doc, character: int) -> int:
-    return line_of(doc, next((token.i for token in doc if token.idx >= character), 0))
-
-
-def _agreed(decisions: list[Decision], docs: list[Doc], path: Path) -> list[Decision]:
-    """Return one decision for each issue, as rows may have been copied."""
-    places: dict[tuple[int, int], Decision] = {}
-    for decision in decisions:
-        document, start = decision.site.document, decision.site.offset + decision.site.start
-        if decision.verdict == "undecided":
-            continue
-        if places.setdefault((document, start), decision).chosen != decision.chosen:
-            raise input_error(path, _line(docs[document], start), "two decisions disagree; keep one of them")
-    return list(places.values())
-
-
-def _check_overlaps(decisions: list[Decision], docs: list[Doc], spans: list[set[Span]], path: Path) -> None:
-    result = {decision.site.document: list(spans[decision.site.document]) for decision in decisions}
-    for decision in decisions:
-        removed, added = _change(decision)
-        own = result[decision.site.document]
-        own[:] = [*(span for span in own if span not in removed), *added]
-    for document, entities in result.items():
-        for pair in pairwise(sorted(entities)):
-            if pair[1].start < pair[0].end:
-                doc = docs[document]
-                first, second = (f'"{doc.text[start:end]}" ({label})' for start, end, label in pair)
-                message = (
-                    f"the entities {first} and {second} would overlap; adjust or reject one of the changes"
-                )
-                raise input_error(path, _line(doc, pair[1].start), message)
-
-
-def _correction(decision: Decision) -> Correction:
-    site = decision.site
-    if site.task != "entities":
-        return Correction(site.document, 0, 0, categories=tuple(span.label for span in decision.chosen))
-    chosen = tuple(sorted(_in_document(decision.chosen, decision)))
-    return Correction(site.document, site.offset + site.start, site.offset + site.end, chosen)
+def _warn_of_unused(paths: list[Path], used: Ledger, labels: Sequence[str]) -> None:
+    """Name the files that lie beside those given, and have further decisions from the same review."""
+    given = {path.resolve() for path in paths}
+    beside = [path for folder in dict.fromkeys(p.parent for p in paths) for path in files.files_in(folder)]
+    known = used.replaced | {decision.id for decision in used.decisions}
+    audited = set(used.files.values())
+    for path in beside:
+        if path.resolve() not in given:
+            with suppress(FinpudsError, OSError):  # nobody asked for this file
+                (ledger,) = files.read_ledgers([path], labels)
+                more = {d.id for d in ledger.decisions if d.place.data in audited} - known
+                if more := more or (ledger.replaced & known) - used.replaced:
+                    logger.warning(
+                        f"{path} has {len(more):,} other or later decisions, which were not used; "
+                        "give that file too, or the whole folder"
+                    )

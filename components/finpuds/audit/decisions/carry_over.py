@@ -1,122 +1,195 @@
-"""Earlier decisions, found again by content in a new audit of data that may have changed."""
+"""What the decisions of earlier rounds mean for a new audit."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+import logging
+import secrets
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 
-from finpuds.audit.decisions.decisions import Decision, Site, sites_of, task_of, to_spans
-from finpuds.audit.decisions.fingerprint import Span, digest
-from finpuds.audit.findings import Findings, Issue, Kind, Mention, Sentence
+from finpuds.audit.decisions.fingerprint import LabelSpan, Spans, overlapping
+from finpuds.audit.decisions.issue_ids import IssueId
+from finpuds.audit.decisions.ledger import Ledger, Place
+from finpuds.audit.decisions.matching import (
+    AuditedPassage,
+    JointDecision,
+    Matched,
+    Matching,
+    match,
+    outcomes,
+    passages_of,
+)
+from finpuds.audit.decisions.modes import mode_of
+from finpuds.audit.findings import Decided, Findings, Issue, Kind
 
-EARLIER_REASON = "accepted in an earlier review"
+ACCEPTED = "decided in an earlier review, and not in this file yet"
+IN_DOUBT = "accepted earlier, but this corrected file lacks it: it was undone by hand, or never applied"
 
-
-def carry_over(findings: Findings, decisions: Sequence[Decision]) -> tuple[Findings, list[Site]]:
-    """Return the findings as the decisions leave them, and the site of each remaining issue.
-
-    Labels that a reviewer kept, or chose and applied, are not questioned again. An accepted change
-    that is not in the data yet stays an issue, marked as accepted, whether or not it was raised anew.
-    """
-    sites = sites_of(findings)
-    raised: defaultdict[int, list[int]] = defaultdict(list)
-    for index, issue in enumerate(findings.issues):
-        raised[issue.sentence].append(index)
-    issues = dict(enumerate(findings.issues))
-    accepted_at: dict[int, int] = {}
-    unraised = len(issues)
-    for number, standing in _locate(findings, decisions).items():
-        for decision in standing:
-            site = decision.site
-            near = [index for index in raised[number] if index in issues and site.overlaps(sites[index])]
-            if decision.verdict == "undecided":
-                continue
-            if decision.verdict == "reject" or not _is_untouched(findings, number, site):
-                for index in near:
-                    if set(sites[index].given) <= set(decision.chosen):
-                        del issues[index]
-                continue
-            if decision.chosen == site.given and all(sites[index].kind != Kind.INVALID for index in near):
-                continue  # the tags have been repaired
-            anew = findings.issues[near[0]] if near else None
-            if restored := _restore(findings, number, decision, anew):
-                for index in near:
-                    del issues[index]
-                rank = near[0] if near else (unraised := unraised + 1)
-                issues[rank], accepted_at[rank] = restored, decision.time
-                raised[number] = [index for index in raised[number] if index not in near]
-    ranks = sorted(issues)
-    carried = replace(findings, issues=[issues[rank] for rank in ranks])
-    return carried, [
-        site._replace(accepted_at=accepted_at.get(rank, 0))
-        for rank, site in zip(ranks, sites_of(carried), strict=True)
-    ]
+logger = logging.getLogger("finpuds")
 
 
-def _labels_at(findings: Findings, number: int, site: Site) -> tuple[Span, ...]:
-    sentence = findings.sentences[number]
-    return tuple(span for span in to_spans(findings, sentence, sentence.given) if site.overlaps(span))
+@dataclass(frozen=True)
+class Round:
+    """An audit as it is put before a reviewer."""
+
+    findings: Findings  # with the issues that are left
+    ids: list[IssueId]  # one for each issue
+    passages: dict[int, AuditedPassage]
+    ledger: Ledger
+    decided: list[int]  # the sentence of each of the ledger's decisions
 
 
-def _is_untouched(findings: Findings, number: int, site: Site) -> bool:
-    return _labels_at(findings, number, site) == site.given
+def decided_labels(findings: Findings, ledger: Ledger) -> list[Decided]:
+    """Return the labels that reviewers have agreed on, kept or changed, and in the data or not."""
+    if not ledger.decisions:
+        return []
+    mode, passages = mode_of(findings.task, findings.multilabel), _passages(findings)
+    matching, _, _ = _match(ledger, passages)
+    decided = []
+    for number, place, labels, decisions, conflict in outcomes(matching.standing, passages):
+        if not conflict:
+            sentence = findings.sentences[number]
+            before = tuple(sorted({span for decision in decisions for span in decision.place.given}))
+            words = mode.words(sentence, place.start, place.end)
+            decided.append(
+                Decided(number, *words, mode.mentions(sentence, labels), mode.mentions(sentence, before))
+            )
+    return decided
 
 
-def _fits(findings: Findings, number: int, decision: Decision) -> bool:
-    """Whether the sentence has the labels that the decision started from, or those that it chose."""
-    chosen = tuple(span for span in decision.chosen if decision.site.overlaps(span))
-    return _labels_at(findings, number, decision.site) in (decision.site.given, chosen)
-
-
-def _locate(findings: Findings, decisions: Sequence[Decision]) -> dict[int, list[Decision]]:
-    """Return the latest decision about each place, by the number of its sentence."""
-    decisions = [decision for decision in decisions if decision.site.task == task_of(findings)]
-    if not decisions:
-        return {}
-    copies: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
-    for number, sentence in enumerate(findings.sentences):
-        copies[digest(sentence.text)].setdefault(sentence.file, []).append(number)
-    shared = Counter((d.site.data, file) for d in decisions for file in copies[d.site.text])
-
-    def likeness(decision: Decision, file: str) -> tuple[bool, int, bool]:
-        data = decision.site.data
-        return findings.fingerprints[file] == data, shared[data, file], file == decision.file
-
-    located: defaultdict[int, list[Decision]] = defaultdict(list)
-    for decision in sorted(decisions, key=lambda decision: -decision.time):
-        site = decision.site
-        if not (files := copies[site.text]):
-            continue
-        numbers = files[max(files, key=lambda file: likeness(decision, file))]
-        candidates = numbers[site.occurrence : site.occurrence + 1]
-        if decision.verdict == "reject" and not any(_fits(findings, n, decision) for n in candidates):
-            candidates = numbers  # copies of the sentence were added or removed above it
-        for number in candidates:
-            free = not any(site.overlaps(later.site) for later in located[number])
-            if free and _fits(findings, number, decision):
-                located[number].append(decision)
-                break
-    return located
-
-
-def _restore(findings: Findings, number: int, decision: Decision, anew: Issue | None) -> Issue | None:
-    """Return the issue whose suggestion is what was accepted, unless words are now split otherwise."""
-    sentence, site = findings.sentences[number], decision.site
-    try:
-        place, *mentions = _to_mentions(
-            findings, sentence, [Span(site.start, site.end, ""), *site.given, *decision.chosen]
+def carry_over(findings: Findings, ledger: Ledger) -> Round:
+    """Drop the issues on words that were decided, and list each change that is not in the data yet."""
+    passages = _passages(findings)
+    matching, in_doubt, applied = _match(ledger, passages)
+    reading = {name: value for name, value in findings.reading.items() if value and name != "lang"}
+    listing = _Listing(findings, passages, len(ledger.replaced), reading)
+    found = list(outcomes(matching.standing, passages))
+    for outcome in found:
+        listing.settle(outcome)
+    for outcome in outcomes(in_doubt, passages):
+        listing.reopen(outcome)
+    if conflicts := sum(bool(outcome.conflict) for outcome in found):
+        logger.warning(f"Reviewers disagree in {conflicts:,} places, which the review page lists.")
+    if in_doubt:
+        logger.warning(
+            f"{len(in_doubt):,} accepted changes are not in this corrected file, and are undecided again."
         )
-    except KeyError:
-        return None
-    given, chosen = tuple(mentions[: len(site.given)]), tuple(mentions[len(site.given) :])
-    if anew and (set(anew.given), set(anew.suggested)) == (set(given), set(chosen)):
-        return anew
-    line, score = (anew.line, anew.score) if anew else (sentence.line, 0.0)
-    return Issue(number, place.start, place.end, line, site.kind, given, chosen, score, EARLIER_REASON)
+    review = ledger.review or secrets.token_hex(8)
+    origin = Ledger(review, findings.fingerprints, reading, replaced=ledger.replaced, applied=applied)
+    listed = [listing.issues[rank] for rank in sorted(listing.issues)]
+    return Round(
+        replace(findings, issues=[issue for issue, _ in listed]),
+        [name for _, name in listed],
+        passages,
+        matching.ledger(passages, origin),
+        [matched.sentence for matched in matching.standing],
+    )
 
 
-def _to_mentions(findings: Findings, sentence: Sentence, spans: list[Span]) -> list[Mention]:
-    if findings.task == "categories":
-        return [Mention(0, len(sentence.words), span.label) for span in spans]
-    starts = {start: index for index, start in enumerate(sentence.starts)}
-    ends = {start + len(sentence.words[index]): index + 1 for start, index in starts.items()}
-    return [Mention(starts[span.start], ends[span.end], span.label) for span in spans]
+def _passages(findings: Findings) -> dict[int, AuditedPassage]:
+    mode = mode_of(findings.task, findings.multilabel)
+    return passages_of(
+        (s.file, findings.fingerprints[s.file], s.document, s.offset, s.text, mode.spans(s, s.given))
+        for s in findings.sentences
+    )
+
+
+def _match(
+    ledger: Ledger, passages: dict[int, AuditedPassage]
+) -> tuple[Matching, list[Matched], dict[str, set[str]]]:
+    """Return the matching, the changes that are in doubt, and what is now known to have been applied.
+
+    `apply` leaves no record of decisions that lie outside an audit folder. Where a file has most of a
+    round's changes with no such record, nobody can tell whether the rest were undone or came later.
+    """
+    resolved = cache(lambda file: Path(file).resolve())
+
+    def path_of(number: int) -> Path:
+        return resolved(passages[number].file)
+
+    matching = match(ledger.decisions, passages)
+    matching.drop_undone(ledger.applied, path_of)
+    recorded = set().union(*ledger.applied.values())
+    rounds = defaultdict(list)
+    for matched in matching.standing:
+        if matched.decision.changes and matched.decision.place.data != passages[matched.sentence].data:
+            rounds[matched.decision.place.data, str(path_of(matched.sentence))].append(matched)
+    applied, in_doubt = dict(ledger.applied), []
+    for (_, path), changes in rounds.items():
+        ids = {matched.decision.id for matched in changes}
+        if ids.isdisjoint(recorded) and 2 * sum(m.is_in_data for m in changes) >= len(changes) - 1 > 0:
+            in_doubt += matching.drop_undone({path: ids}, path_of)
+            applied[path] = applied.get(path, set()) | ids
+    return matching, in_doubt, applied
+
+
+class _Listing:
+    """The issues by rank, as decisions take some away and add others."""
+
+    def __init__(
+        self,
+        findings: Findings,
+        passages: dict[int, AuditedPassage],
+        withdrawn: int,
+        reading: dict[str, object],
+    ) -> None:
+        self.sentences, self.passages = findings.sentences, passages
+        self.mode = mode_of(findings.task, findings.multilabel)
+        self.blank = IssueId(self.mode.name, (), (), False, (), withdrawn, reading)
+        self.issues = {rank: (issue, self._id(issue)) for rank, issue in enumerate(findings.issues)}
+        self.next_rank = len(self.issues)
+        ranges = defaultdict(list)
+        for rank, (issue, name) in self.issues.items():
+            ranges[issue.sentence].append(LabelSpan(name.places[0].start, name.places[0].end, str(rank)))
+        self.raised = {number: tuple(sorted(own)) for number, own in ranges.items()}
+
+    def settle(self, outcome: JointDecision) -> None:
+        if outcome.conflict:
+            return
+        near = self._take(outcome.sentence, outcome.place)
+        invalid = outcome.repair and any(issue.kind == Kind.INVALID for issue in near.values())
+        if invalid or outcome.labels != outcome.place.given:
+            shown = tuple(decision.id for decision in outcome.decisions)
+            self._add(outcome, near, ACCEPTED, invalid=invalid, shown=shown)
+
+    def reopen(self, outcome: JointDecision) -> None:
+        if not outcome.conflict:
+            self._add(outcome, self._take(outcome.sentence, outcome.place), IN_DOUBT, invalid=False, shown=())
+
+    def _take(self, sentence: int, place: Place) -> dict[int, Issue]:
+        spans = overlapping(self.raised.get(sentence, ()), place.start, place.end)
+        ranks = sorted(int(span.label) for span in spans)
+        untouched = [rank for rank in ranks if rank in self.issues and not self.issues[rank][1].shown]
+        return {rank: self.issues.pop(rank)[0] for rank in untouched}
+
+    def _add(
+        self,
+        outcome: JointDecision,
+        near: dict[int, Issue],
+        reason: str,
+        *,
+        invalid: bool,
+        shown: tuple[str, ...],
+    ) -> None:
+        """List a change, with the rank of the issue that was raised on its words, or else last."""
+        sentence, place = self.sentences[outcome.sentence], outcome.place
+        start, end = self.mode.words(sentence, place.start, place.end)
+        given, wanted = (self.mode.mentions(sentence, spans) for spans in (place.given, outcome.labels))
+        issue = Issue(outcome.sentence, start, end, sentence.line, Kind.DECIDED, given, wanted, 0.0, reason)
+        rank, self.next_rank = self.next_rank, self.next_rank + 1
+        if near:
+            rank, raised = next(iter(near.items()))
+            issue = replace(issue, line=raised.line, score=raised.score, likely=raised.likely)
+            if shown and (set(raised.given), set(raised.suggested)) == (set(given), set(wanted)):
+                issue = replace(issue, kind=raised.kind, reason=raised.reason)
+        name = self.blank._replace(places=(place,), suggested=outcome.labels, invalid=invalid, shown=shown)
+        self.issues[rank] = issue, name
+
+    def _id(self, issue: Issue) -> IssueId:
+        sentence = self.sentences[issue.sentence]
+        start, end = self.mode.characters(sentence, issue.start, issue.end)
+        words = self.mode.mention(sentence.text, 0, end)
+        copies = [n for n in issue.copies if self.mode.mention(self.sentences[n].text, 0, end) == words]
+        places = tuple(self.passages[number].place(start, end) for number in (issue.sentence, *copies))
+        suggested: Spans = self.mode.spans(sentence, issue.suggested)
+        return self.blank._replace(places=places, suggested=suggested, invalid=issue.kind == Kind.INVALID)

@@ -4,24 +4,18 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from finpuds.audit.decisions.decisions import Decision, Review, Site, decide, parse_id
-from finpuds.audit.decisions.fingerprint import Span
-from finpuds.audit.findings import Findings
+from finpuds.audit.decisions import version1
+from finpuds.audit.decisions.fingerprint import LabelSpan, Spans, digest
+from finpuds.audit.decisions.issue_ids import ISSUE_ID, PREFIX, IssueId, unpack
+from finpuds.audit.decisions.ledger import Decision, Ledger, Place
+from finpuds.audit.decisions.modes import MODES
+from finpuds.audit.findings import Findings, Issue, Sentence
 from finpuds.errors import FinpudsError, input_error
 from finpuds.formats import label_key, read_rows, write_rows
 
 FIELDS = (
-    "file",
-    "line",
-    "text",
-    "mention",
-    "given",
-    "suggested",
-    "decision",
-    "kind",
-    "score",
-    "reason",
-    "id",
+    *("file", "line", "row", "text", "mention", "given", "suggested", "decision"),
+    *("kind", "likelihood", "score", "reason", "id"),
 )
 ACCEPT = (
     *("accept", "yes", "ja", "x", "accepted", "y", "j", "ok", "true", "sand", "✓", "✔"),
@@ -33,93 +27,146 @@ REACH = 500  # characters on each side of a mention
 CELL = 16_000  # Excel breaks a row at a cell of 32,767 UTF-16 units
 
 
-def write_issue_table(findings: Findings, sites: Sequence[Site], path: Path) -> None:
-    entities = findings.task == "entities"
-
-    def rows() -> Iterator[dict[str, object]]:
-        for issue, site in zip(findings.issues, sites, strict=True):
-            sentence = findings.sentences[issue.sentence]
-            start, end = (max(site.start - REACH, 0), site.end + REACH) if entities else (0, CELL)
-            yield {
-                "file": sentence.file,
-                "line": issue.line,
-                "text": "…" * (start > 0) + sentence.text[start:end] + "…" * (end < len(sentence.text)),
-                "mention": sentence.text[site.start : site.end],
-                "given": _describe(site.given, site, sentence.text),
-                "suggested": _describe(site.suggested, site, sentence.text),
-                "decision": "accept" if site.accepted_at else "",
-                "kind": issue.kind.value,
-                "score": round(float(issue.score), 4),
-                "reason": issue.reason,
-                "id": site.id,
-            }
-
-    fields = [field for field in FIELDS if entities or field != "mention"]
-    write_rows(rows(), path, for_spreadsheet=True, fields=fields)
-
-
-def _describe(spans: Sequence[Span], site: Site, text: str) -> str:
-    names = [
-        label if (start, end) == (site.start, site.end) else f"{label} ({text[start:end]})"
-        for start, end, label in spans
+def write_issue_table(findings: Findings, ids: Sequence[IssueId], path: Path) -> None:
+    own = _users_columns([findings.sentences[issue.sentence] for issue in findings.issues])
+    rows = [
+        _row(issue, findings.sentences[issue.sentence], name, own)
+        for issue, name in zip(findings.issues, ids, strict=True)
     ]
-    return " | ".join(names) or ("O" if site.task == "entities" else "none")
+    unused = {name for name in ("row", "mention") if not any(row[name] for row in rows)}
+    fields = [*(name for name in FIELDS[:-1] if name not in unused), *own.values(), "id"]
+    write_rows(
+        ({name: row[name] for name in fields} for row in rows), path, for_spreadsheet=True, fields=fields
+    )
 
 
-def read_issue_table(path: Path, labels: Iterable[str]) -> Review:
-    """Read a table of issues. A decision may name any of `labels`, or of the labels in the table."""
-    rows = []
+def _users_columns(sentences: list[Sentence]) -> dict[str, str]:
+    """Return what the table calls each of the user's columns."""
+    names: dict[str, str] = {}
+    taken = set(FIELDS)
+    for column in dict.fromkeys(column for sentence in sentences for column in sentence.columns):
+        name = column
+        while label_key(name) in taken:
+            name = f"original {name}"
+        names[column] = name
+        taken.add(label_key(name))
+    if "annotator" not in taken and any(sentence.annotator for sentence in sentences):
+        names["annotator"] = "annotator"
+    return names
+
+
+def _row(issue: Issue, sentence: Sentence, name: IssueId, own: dict[str, str]) -> dict[str, object]:
+    text, place, mode = sentence.text, name.places[0], MODES[name.mode]
+    mention = mode.mention(text, place.start, place.end)
+    start, end = (max(place.start - REACH, 0), place.end + REACH) if mention else (0, CELL)
+
+    def describe(spans: Spans) -> str:
+        parts = [
+            label if (first, last) == (place.start, place.end) else f"{label} ({text[first:last]})"
+            for first, last, label in spans
+        ]
+        return " | ".join(parts) or mode.no_label or ""
+
+    cells = {"annotator": sentence.annotator, **sentence.columns}
+    return {
+        "file": sentence.file,
+        "line": issue.line,
+        "row": sentence.row or "",
+        "text": "…" * (start > 0) + text[start:end] + "…" * (end < len(text)),
+        "mention": mention,
+        "given": describe(place.given),
+        "suggested": describe(name.suggested),
+        "decision": "accept" if name.shown else "",
+        "kind": issue.kind.value,
+        "likelihood": "likely" if issue.likely else "possible",
+        "score": round(float(issue.score), 4),
+        "reason": issue.reason,
+        **{own[key]: cell[:CELL] if isinstance(cell := cells.get(key, ""), str) else cell for key in own},
+        "id": str(name),
+    }
+
+
+def table_rows(path: Path) -> Iterator[tuple[int, dict[str, str], IssueId, version1.Site | None]]:
+    """Yield each row's line, its cells, and its id; for a table of 0.1.0, also the id as that was."""
     for line, row in read_rows(path, from_spreadsheet=True, expect=FIELDS):
         for column in ("id", "decision"):
             if column not in row:
                 raise input_error(path, None, f'there is no "{column}" column, as in an audit\'s issues.csv')
-        rows.append((line, row, parse_id(row["id"], path, line)))
-    names = {span.label for *_, site in rows for span in (*site.given, *site.suggested)}
-    known = {label_key(label): label for label in [*sorted(names), *labels]}
-    saved = path.stat().st_mtime_ns // 10**6
-    decisions = []
-    for line, row, site in rows:
         try:
-            decisions.append(_decision(site, row, known, max(saved, site.accepted_at + 1)))
+            site = version1.parse_site(row["id"]) if row["id"].strip().startswith(version1.PREFIX) else None
+            name = site.upgraded() if site else unpack(row["id"], PREFIX, ISSUE_ID)
         except FinpudsError as error:
             raise input_error(path, line, str(error)) from None
-    return Review(decisions, {decision.file: decision.site.data for decision in decisions}, [])
+        yield line, row, name, site
 
 
-def _decision(site: Site, row: dict[str, str], known: dict[str, str], time: int) -> Decision:
-    cell, where = label_key(row["decision"]), (row.get("file", ""), row.get("line", ""))
-    if not cell:  # to clear an earlier round's "accept" is to withdraw it
-        return Decision(site, "undecided", site.given, time if site.accepted_at else 0, *where)
-    named = _named_labels(cell.removeprefix("label:"), site, known)
-    relabelled = None if named is None else _with_labels(site, named)
+def read_issue_table(path: Path, labels: Iterable[str]) -> Ledger:
+    """Read a table of issues. A decision may name any of `labels`, or of the labels in the table."""
+    rows = list(table_rows(path))
+    names = {span.label for *_, name, _ in rows for span in (*name.places[0].given, *name.suggested)}
+    known = {label_key(label): label for label in [*sorted(names), *labels]}
+    ledger = version1.OldLedger() if any(site for *_, site in rows) else Ledger()
+    for line, row, name, site in rows:
+        file = row.get("file", "")
+        try:
+            decisions = _decisions(name, row, known) if label_key(row["decision"]) else []
+        except FinpudsError as error:
+            raise input_error(path, line, str(error)) from None
+        ledger.files[file or name.places[0].data], ledger.reading = name.places[0].data, name.reading
+        ledger.decisions += decisions
+        if not any(decision.id in name.shown for decision in decisions):
+            ledger.replaced.update(name.shown)  # the "accept" that the audit wrote was changed or cleared
+        if site and isinstance(ledger, version1.OldLedger):
+            ledger.verdicts.append(version1.row_verdict(site, next(iter(decisions), None)))
+    return ledger
+
+
+def _decisions(name: IssueId, row: dict[str, str], known: dict[str, str]) -> list[Decision]:
+    wanted = _wanted(name, row, known)
+    repair = name.invalid and wanted is not None
+
+    def decide(place: Place) -> Decision:
+        labels = place.given if wanted is None else wanted
+        unchanged = name.shown and wanted == name.suggested
+        own = name.shown[0] if unchanged else digest([row["id"].strip().lower(), place, labels, repair])
+        return Decision(own, row.get("file", "") * (place.data == name.places[0].data), place, labels, repair)
+
+    return [decide(place) for place in name.places]
+
+
+def _wanted(name: IssueId, row: dict[str, str], known: dict[str, str]) -> Spans | None:
+    """Return the labels that the row asks for, or None if it leaves everything as it is."""
+    cell, mode = label_key(row["decision"]), MODES[name.mode]
+    named = _named_labels(cell.removeprefix("label:"), name, known)
+    relabelled = None if named is None else _with_labels(name, named)
     if cell in ACCEPT or cell in REJECT:
-        if relabelled not in (None, site.suggested if cell in ACCEPT else site.given):
+        if relabelled not in (None, name.suggested if cell in ACCEPT else name.places[0].given):
             accept, reject = (next(word for word in words if word not in known) for words in (ACCEPT, REJECT))
             raise FinpudsError(
                 f'"{cell}" is both a decision and a label here; write {accept}, {reject} or "label: {cell}"'
             )
         if cell in REJECT:
-            return Decision(site, "reject", site.given, time, *where)
-        shown = _named_labels(label_key(row.get("suggested", "")), site, known)
-        if shown is not None and shown != {span.label for span in site.suggested}:
+            return None
+        shown = _named_labels(label_key(row.get("suggested", "")), name, known)
+        if shown is not None and shown != {span.label for span in name.suggested}:
             raise FinpudsError('"suggested" has been edited; write the label that you want under "decision"')
-        return decide(site, site.suggested, site.accepted_at or time, *where)
+        return name.suggested
     if relabelled is None:
-        choices = [*sorted(known.values()), *{"entities": ["O"], "multi": ["none"]}.get(site.task, [])]
+        choices = [*sorted(known.values()), *filter(None, [mode.no_label])]
         raise FinpudsError(
             f'"{row["decision"].strip()}" is not a decision; write accept, reject, nothing, or a label: '
             + ", ".join(choices[:20] + ["…"] * (len(choices) > 20))
         )
-    return decide(site, relabelled, time, *where)
+    return relabelled
 
 
-def _named_labels(cell: str, site: Site, known: dict[str, str]) -> set[str] | None:
+def _named_labels(cell: str, name: IssueId, known: dict[str, str]) -> set[str] | None:
     """Return the labels that a cell lists, or None if it holds anything else."""
     if (key := label_key(cell)) in known:
         return {known[key]}
-    if key in NO_LABEL and site.task != "single":
+    if key in NO_LABEL and MODES[name.mode].no_label:
         return set()
-    if site.task == "multi":
+    if name.mode == "multi":
         for separator in (r"\|", r"[|;,]"):  # a label may have a comma of its own
             keys = {label_key(part) for part in re.split(separator, key)} - {""}
             if keys and keys <= known.keys():
@@ -127,10 +174,10 @@ def _named_labels(cell: str, site: Site, known: dict[str, str]) -> set[str] | No
     return None
 
 
-def _with_labels(site: Site, labels: set[str]) -> tuple[Span, ...]:
+def _with_labels(name: IssueId, labels: set[str]) -> Spans:
     """Put the labels on the suggested words. To name the given label in place of another is to keep it."""
-    unsuggested = labels != {span.label for span in site.suggested}
-    keeps = unsuggested and labels == {span.label for span in site.given}
-    spans = site.given if keeps else site.suggested or site.given
-    places = {span[:2] for span in spans} or {(site.start, site.end)}
-    return tuple(sorted(Span(*place, label) for place in places for label in labels))
+    place = name.places[0]
+    if {span.label for span in place.given} == labels != {span.label for span in name.suggested}:
+        return place.given
+    spans = name.suggested or place.given or (LabelSpan(place.start, place.end, ""),)
+    return tuple(LabelSpan(spans[0].start, spans[-1].end, label) for label in sorted(labels))

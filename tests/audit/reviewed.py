@@ -5,9 +5,12 @@ import csv
 import numpy as np
 import spacy
 
+from finpuds.audit.decisions import earlier_decisions
 from finpuds.audit.decisions.fingerprint import fingerprint
 from finpuds.audit.findings import Findings, Issue, Kind, Mention, Sentence
-from finpuds.formats import line_of, read
+from finpuds.formats import ReadOptions, line_of, read, source
+from finpuds.report.review import write_review
+from finpuds.runs.folder import run_folder
 from finpuds.tasks.docs import sentence_bounds
 
 NLP = spacy.blank("xx")
@@ -62,7 +65,16 @@ def _sentences(path, docs, entities):
             given += [Mention(0, len(span), label) for label, value in doc.cats.items() if value]
             words, starts = zip(*((token.text, token.idx - span.start_char) for token in span), strict=True)
             line = line_of(doc, start)
-            yield Sentence(str(path), number, span.start_char, line, span.text, words, starts, tuple(given))
+            place, origin = (str(path), number, span.start_char, line), source(doc)
+            yield Sentence(
+                *place,
+                span.text,
+                words,
+                starts,
+                tuple(given),
+                origin.row,
+                columns=origin.columns,
+            )
 
 
 def _entity_issues(number, sentence, mention, kind, suggestion):
@@ -86,35 +98,46 @@ def _category_issues(number, sentence, word, labels):
         )
 
 
-def audit(paths, planted):
+def findings_of(paths, planted, **reading):
     """Raise each planted issue wherever its words occur. For categories, plant `(word, labels)`."""
-    datasets = {path: read(path, NLP) for path in paths}
+    datasets = {path: read(path, NLP, ReadOptions(**reading)) for path in paths}
     docs = {path: list(dataset) for path, dataset in datasets.items()}
     first = datasets[paths[0]]
     entities = first.task == "entities"
     sentences = [sentence for path in paths for sentence in _sentences(path, docs[path], entities)]
     find = _entity_issues if entities else _category_issues
     issues = [issue for plant in planted for pair in enumerate(sentences) for issue in find(*pair, *plant)]
-    classes = ("O",) * entities + first.labels
-    confusion = np.eye(len(classes), dtype=int) * 10
-    for issue in issues:
-        confusion[tuple(classes.index(m[0].label) if m else 0 for m in (issue.given, issue.suggested))] += 1
+    firsts = {}
     return Findings(
         task=first.task,
         multilabel=first.multilabel,
         labels=first.labels,
         sentences=sentences,
         issues=issues,
-        error_rate=0.125,
-        classes=classes,
-        confusion=confusion,
         fingerprints={str(path): fingerprint(docs[path]) for path in paths},
+        scores=np.linspace(1, 0, len(sentences)),
+        duplicates=np.array([firsts.setdefault(s.text, number) for number, s in enumerate(sentences)]),
+        reading={"lang": "xx", **reading},
     )
 
 
-def fill(table, cells, column="decision"):
-    """Fill a column of `issues.csv`; `cells` maps a row's number to its new cell."""
+def publish(findings, folder, extra=()):
+    """Write the review's part of an audit folder, as an audit does."""
+    with run_folder(folder, "audit") as run, run.publish(inputs=[]) as staging:
+        return write_review(findings, earlier_decisions(folder, extra, findings.labels), staging)
+
+
+def audit(folder, *paths, planted=NEWS_ISSUES, extra=(), **reading):
+    """Run a round, and return the mention and decision of each row."""
+    findings = publish(findings_of(paths, planted, **reading), folder, extra)
+    rows = read_csv(folder / "issues.csv")
+    assert len(rows) == len(findings.issues)
+    return [f"{row.get('mention', row['text'])} {row['decision']}".strip() for row in rows]
+
+
+def fill(table, cells, column="decision", copy=None):
+    """Fill a column of `issues.csv`, or of a copy; `cells` maps a row's number to its new cell."""
     rows = read_csv(table)
     for number, row in enumerate(rows):
         row[column] = cells.get(number, row[column])
-    return write_csv(table, [list(rows[0]), *(row.values() for row in rows)])
+    return write_csv(copy or table, [list(rows[0]), *(row.values() for row in rows)])
