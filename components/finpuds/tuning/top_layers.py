@@ -18,8 +18,6 @@ from finpuds.encoders.onnx_graph import ARCHITECTURES
 from finpuds.encoders.weights import Weights
 from finpuds.tuning.precision import product_type
 
-SCALE = 2.0  # of `up @ down`, so that the adapters and the output layer can share one learning rate
-
 
 @dataclass(frozen=True)
 class _Product:
@@ -63,7 +61,7 @@ class TopLayers:
         """Return the encoder's weights with the adapters' changes added."""
         weights = self.weights
         for product, (down, up) in zip(self.products, self._pairs(torch.from_numpy(adapters)), strict=True):
-            changes = (SCALE * up @ down).chunk(len(product.names))
+            changes = (up @ down).chunk(len(product.names))
             names = [f"{name}.weight" for name in product.names]
             weights = weights.updated(
                 {name: weights.floats(name) + own.numpy() for name, own in zip(names, changes, strict=True)}
@@ -78,7 +76,7 @@ class TopLayers:
 
         def linear(number: int, rows: Tensor) -> Tensor:
             rows, (down, up) = rows.to(self.dtype), pairs[number]
-            return functional.linear(rows, *matrices[number]).addmm_(rows @ down.T, up.T, alpha=SCALE)
+            return functional.linear(rows, *matrices[number]).addmm_(rows @ down.T, up.T)
 
         def normalised(number: int, rows: Tensor) -> Tensor:
             return functional.layer_norm(rows, rows.shape[1:], *norms[number], eps=epsilon)

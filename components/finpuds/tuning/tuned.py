@@ -19,6 +19,7 @@ from finpuds.tuning.top_layers import TopLayers
 # The subwords of one pass through the layers. In training, what each subword leaves behind for the
 # gradient is about 0.2 MB, so only a batch's last pass keeps that, and the others are run again.
 TRAINING_SUBWORDS, PREDICTING_SUBWORDS = 2048, 384
+SAMPLE_STRETCHES = 2
 
 
 @spacy.registry.architectures("finpuds.TunedLayers.v1")
@@ -32,7 +33,7 @@ def tuned_layers(encoder: Model, top: float, rank: int = 16) -> Model:
     >>> from thinc.api import Config
     >>> block = Config().from_disk("configs/entities/tuned.cfg")["components"]["ner"]["model"]["tok2vec"]
     >>> spacy.registry.resolve({"model": block})["model"].param_names
-    ('adapters',)
+    ('adapters', 'scales')
     """
     if rank < 1:
         raise FinpudsError(f"the rank of the tuned layers is {rank}; it must be at least 1")
@@ -42,7 +43,7 @@ def tuned_layers(encoder: Model, top: float, rank: int = 16) -> Model:
         init=_init,
         layers=[encoder, Dropout(0.0), Dropout(0.0)],
         dims={"nO": None},
-        params={"adapters": None},
+        params={"adapters": None, "scales": None},
         attrs={"runner": _Runner(encoder.attrs["encoder"], top, rank)},
     )
 
@@ -90,13 +91,16 @@ class _Runner:
         """On a CPU, the adapters are merged into 8-bit weights, which run as fast as the frozen layers."""
         layers = self.layers
         if layers.device.type != "cpu":
-            with torch.no_grad():
-                return self.outputs(states, xp2torch(adapters, device=layers.device)).numpy(force=True)
+            return self.in_torch(states, adapters)
         if self._merged is None or not np.array_equal(self._merged[0], adapters):
             backend = OnnxBackend(layers.merged(adapters), [[self.encoder.saved_depth]], self.encoder.depth)
             self._merged = adapters.copy(), backend
         backend, groups = self._merged[1], list(_groups(states, PREDICTING_SUBWORDS))
         return np.concatenate(in_threads(lambda group: in_batches(backend, group), groups, "cpu"))
+
+    @torch.no_grad()
+    def in_torch(self, states: list[np.ndarray], adapters: Any) -> np.ndarray:
+        return self.outputs(states, xp2torch(adapters, device=self.layers.device)).numpy(force=True)
 
     def outputs(self, states: list[np.ndarray], adapters: torch.Tensor) -> torch.Tensor:
         layers = self.layers
@@ -122,14 +126,25 @@ def _groups(states: list[np.ndarray], subwords: int) -> Iterator[list[np.ndarray
             start, size = end, 0
 
 
-def _init(model: Model, X: object = None, Y: object = None) -> None:
-    model.layers[0].initialize()
-    model.set_dim("nO", model.layers[0].get_dim("nO"))
-    model.set_param("adapters", model.ops.asarray(model.attrs["runner"].layers.new_adapters()))
+def _init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
+    """Each column of the output is scaled to about 1 on the sample `X`.
+
+    Encoders differ tenfold in the size of their vectors, and the layer above learns at a pace to match.
+    """
+    encoder, runner = model.layers[0], model.attrs["runner"]
+    encoder.initialize()
+    model.set_dim("nO", encoder.get_dim("nO"))
+    adapters = model.ops.asarray(runner.layers.new_adapters())
+    sample = [stretch for text in encoder.predict(X or []) for stretch in text.states[:SAMPLE_STRETCHES]]
+    squares = (
+        np.square(runner.in_torch(sample, adapters)).mean(axis=0) if sample else np.ones(model.get_dim("nO"))
+    )
+    model.set_param("adapters", adapters)
+    model.set_param("scales", model.ops.asarray1f((squares + 0.1 * np.median(squares)) ** -0.5))
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-    ops, runner = model.ops, model.attrs["runner"]
+    ops, runner, scales = model.ops, model.attrs["runner"], model.get_param("scales")
     encoder, input_dropout, output_dropout = model.layers
     texts = encoder.predict(docs)
     states = [stretch for text in texts for stretch in text.states]
@@ -139,7 +154,8 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
 
     def pooled(rows: np.ndarray) -> list[Any]:
         return [
-            ops.asarray2f(text.pooling @ own) for text, own in zip(texts, np.split(rows, ends), strict=True)
+            ops.asarray2f(text.pooling @ own) * scales
+            for text, own in zip(texts, np.split(rows, ends), strict=True)
         ]
 
     if not is_train:
@@ -152,7 +168,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
 
     def backprop(gradients: list[Any]) -> list[Doc]:
         parts = [
-            text.pooling.T @ to_numpy(own)
+            text.pooling.T @ to_numpy(own * scales)
             for text, own in zip(texts, backprop_dropout(gradients), strict=True)
         ]
         rows.backward(torch.from_numpy(np.concatenate(parts)).to(rows))
