@@ -141,7 +141,7 @@ def test_texts_get_a_suggested_label_and_unlabelled_rows_are_left_out(tmp_path, 
 
 
 def test_a_real_audit_finds_planted_errors_and_goes_straight_into_cleanlab(sample, tmp_path, capsys):
-    result = api.audit(sample / "ner.conll", lang="da", out=tmp_path, workers=1)
+    result = api.audit(sample / "ner.conll", lang="da", out=tmp_path, config="quick", workers=1)
     with (sample / "ner_errors.csv").open(encoding="utf-8-sig") as file:
         planted = [int(row["line"]) for row in csv.DictReader(file)]
     top = [range(issue.line, issue.line + issue.end - issue.start) for issue in result.findings.issues[:40]]

@@ -23,7 +23,7 @@ def probabilities(units, folds, work, encoder, config="frozen", steps=20):
         "da", config, None if config == "cnn" else encoder, overrides={"training.max_steps": steps}
     )
     work.mkdir(exist_ok=True)
-    return out_of_sample(units, folds, load_config(recipe, units.data.task), work, Compute(workers=1))
+    return out_of_sample(units, units.given, folds, load_config(recipe, units.task), work, Compute(workers=1))
 
 
 def relabelled(units, path, which):

@@ -1,15 +1,14 @@
 """Finding label errors."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from finpuds.api.inputs import File, Reading, compute_on, name_of
-from finpuds.encoders.cache import trimmed_afterwards
-from finpuds.formats import BareLanguage, ReadOptions
-from finpuds.runs.folder import run_folder
+from finpuds.api.inputs import Data, DataFiles, File, Reading, compute_on, name_of
+from finpuds.formats import ReadOptions
+from finpuds.runs.folder import WORK
+from finpuds.tasks.label_maps import LabelMap, parse_label_map
 
 # Each function imports its own layers, so that `convert` does not wait for cleanlab or transformers.
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def audit(
-    sources: File | Sequence[File],
+    sources: "Data | Sequence[Data]",
     *,
     lang: str,
     out: File,
@@ -30,7 +29,9 @@ def audit(
     classes: Sequence[str] | None = None,
     keep_bio: bool = False,
     probs: File | None = None,
-    decisions: Sequence[File] = (),
+    opinion: "Data | Sequence[Data] | None" = None,
+    label_map: str | LabelMap | None = None,
+    decisions: File | Sequence[File] = (),
     overrides: Mapping[str, Any] | None = None,
     gpu_id: int = -1,
     workers: int | None = None,
@@ -38,55 +39,83 @@ def audit(
     code: Sequence[File] = (),
     **reading: Unpack[Reading],
 ) -> "Audit":
-    """Rank the suspected label errors of one or more files, and write the audit folder `out`.
+    """Rank the suspected label errors of a dataset, and write the audit folder `out`.
 
-    `classes` orders the exported columns and drops those left out. With `probs`, a file of your own
-    out-of-sample probabilities, nothing is trained, and `classes` names that file's columns.
-    `decisions` are earlier ones to keep, besides those that are in `out`.
+    Args:
+        sources: A file, a DataFrame or Docs, or a list of these with the same kind of labels.
+        lang: The language's code.
+        out: The folder to write. Decisions that it holds are kept and learnt from.
+        folds: How many parts the data is cut into. Each is scored by a model trained on the others.
+        config: A shipped config's name, or any spaCy config with `ner` or `textcat`.
+        encoder: A pretrained model's name or folder, in the place of the config's.
+        seed: Seeds the folds and the training.
+        group_by: "document" or a column's name, to keep each document or value in one fold.
+        classes: The exported columns in their order; entity types that are left out are dropped. With
+            `probs`, the names of that file's columns.
+        keep_bio: Export B- and I- apart.
+        probs: A file of your own out-of-sample probabilities, or an audit folder. Nothing is trained.
+        opinion: Another labelling of the same texts, or a list of them: a trained pipeline's name or folder,
+            the output of `predict`, or labelled data. Alone it trains nothing. With `config`, `encoder` or
+            `probs` it joins their evidence.
+        label_map: What the opinion calls the data's labels, as "NAVN=PER" or `{"NAVN": "PER"}`.
+        decisions: Files or folders of earlier decisions, besides those in `out`.
+        overrides: Dotted keys to set in the config, as in `{"settings.epochs": 5}`.
+        gpu_id: The GPU to use, or -1 for the CPU.
+        workers: Jobs at once; by default one per core.
+        scheduler: The address of a Dask cluster to run the jobs on.
+        code: Python files that register functions for the config.
+        **reading: How to read the data, `annotators` and `annotator_column` included; see `finpuds.api`.
+
+    Returns:
+        The result, with `issues`, `consensus` and `annotators` as DataFrames.
+
+    >>> import pandas as pd
+    >>> ours = pd.DataFrame({"text": ["Skønt", "Elendigt", "Fint"], "label": ["god", "god", "god"]})
+    >>> ours.loc[3] = "Rædsomt", "dårlig"
+    >>> theirs = ours.assign(label=["god", "dårlig", "god", "dårlig"])
+    >>> result = audit(ours, lang="da", out="audit", opinion=theirs)
+    >>> result.issues[["text", "given", "suggested"]].values.tolist()
+    [['Elendigt', 'god', 'dårlig']]
     """
-    from finpuds.audit import own_probs
-    from finpuds.audit.decisions import earlier_decisions
-    from finpuds.audit.detect import neighbours
-    from finpuds.audit.export import arrays
-    from finpuds.audit.results import find_issues
-    from finpuds.crossval.folds import make_folds
-    from finpuds.crossval.training import out_of_sample
-    from finpuds.crossval.units import read_units
-    from finpuds.report.review import FILES, write_review
-    from finpuds.training.config import Recipe, load_config
+    from finpuds.audit.decisions.review_files import HISTORY, ISSUES, write_review_files
+    from finpuds.audit.running import AuditPlan, ReviewWriter, run_audit
+    from finpuds.report.review import write_review_page
+    from finpuds.training.config import Recipe
 
-    paths = [Path(sources)] if isinstance(sources, str | PathLike) else [Path(path) for path in sources]
-    units = read_units(paths, BareLanguage(lang), ReadOptions(**reading))
-    layout = arrays.Layout(None if probs else classes, keep_bio)
-    layout.columns(units)
-    results = [*arrays.FILES, *FILES, "sentences.csv", "scores.json"]
-    earlier = (Path(out), [Path(path) for path in decisions], units.data.task.labels)
-    settings: dict[str, object] = {"lang": lang, "seed": seed}
-    with run_folder(Path(out), "audit", results=results) as folder, trimmed_afterwards():
-        earlier_decisions(*earlier)  # a typo in one is reported before the long work
-        if probs is None:
-            recipe = Recipe(lang, name_of(config), encoder, seed=seed, overrides=overrides or {}, audit=True)
-            resolved = load_config(recipe, units.data.task)
-            settings |= {"folds": folds, "group_by": group_by, "config": resolved}
-            compute = compute_on(workers, gpu_id, scheduler, code)
-            found = out_of_sample(
-                units, make_folds(units, folds, seed, group_by), resolved, folder.work, compute
-            )
-            votes = neighbours.neighbour_votes(units, found, resolved)
-        else:
-            found = own_probs.read_probabilities(Path(probs), units, classes)
-            votes = own_probs.read_neighbours(Path(probs), units)
-            paths.append(arrays.probs_file(Path(probs)) if Path(probs).is_dir() else Path(probs))
-        result = find_issues(units, found, votes)
-        with folder.publish(inputs=paths, **settings) as staging:
-            arrays.write_arrays(units, found, layout, staging)
-            result.write_tables(staging)
-            findings = write_review(result.findings, earlier_decisions(*earlier), staging)
-    return replace(result, findings=findings)
+    def write_review(findings: Any, decisions: Any, folder: Path) -> Any:
+        findings = write_review_files(findings, decisions, folder)
+        write_review_page(findings, decisions, folder / "report.html")
+        return findings
+
+    review = ReviewWriter((ISSUES, HISTORY, "report.html"), write_review)
+    files = DataFiles(Path(out, WORK))  # they stay, so that the review can write the corrected data
+    plan = AuditPlan(
+        Recipe(lang, name_of(config), encoder, seed=seed, overrides=overrides or {}, audit=True),
+        ReadOptions(**reading),
+        compute_on(workers, gpu_id, scheduler, code),
+        folds=folds,
+        group_by=group_by,
+        classes=classes,
+        keep_bio=keep_bio,
+        probs=None if probs is None else Path(probs),
+        opinions=[] if opinion is None else [str(path) for path in files.paths(opinion, "opinion")],
+        label_map=parse_label_map(label_map),
+        decisions=[Path(decisions)] if isinstance(decisions, str | PathLike) else [*map(Path, decisions)],
+    )
+    return run_audit(files.paths(sources), Path(out), plan, review)
 
 
 def load_audit(folder: File) -> "AuditArrays":
-    """Return an audit folder's `labels`, `pred_probs`, `tokens` and `classes`, as cleanlab takes them."""
+    """Return an audit's `labels`, `pred_probs`, `tokens` and `classes`, as cleanlab takes them.
+
+    Args:
+        folder: The folder that `audit` wrote.
+
+    >>> data = "corpus/sample/sentiment_test.csv"
+    >>> _ = audit(data, lang="da", out="audit", opinion=data)
+    >>> load_audit("audit").pred_probs.shape
+    (90, 3)
+    """
     from finpuds.audit.export.arrays import read_arrays
 
     return read_arrays(Path(folder))

@@ -91,22 +91,8 @@ class Findings:
     issues: list[Issue]  # most suspicious first, so the likely ones lead
     fingerprints: dict[str, str]  # of each `Sentence.file`, by which `apply` knows it under any name
     scores: np.ndarray = field(default_factory=_no_numbers)  # per sentence, 0 to 1; higher is more suspicious
-    duplicates: np.ndarray = field(default_factory=_no_numbers)  # per sentence, the first with an equal text
+    duplicates: np.ndarray = field(default_factory=_no_numbers)  # per sentence, the first equal one
     outliers: tuple[int, ...] = ()  # the sentences that are least like any other, the oddest first
     rare: Mapping[str, int] = field(default_factory=dict)  # labels too rare to judge, with their counts
     reading: Mapping[str, Any] = field(default_factory=dict)  # "lang", and the options that read the files
     notes: tuple[str, ...] = ()  # what a reader should know before reviewing, a sentence each
-    error_rate: float = 0.0
-    classes: tuple[str, ...] = ()
-    confusion: np.ndarray = field(default_factory=_no_numbers)
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """What a detector makes of the probabilities. Its issues are in no order, and have no lines yet."""
-
-    scores: np.ndarray  # per sentence, 0 to 1; higher is more suspicious
-    issues: list[Issue]
-    error_rate: float
-    classes: tuple[str, ...]
-    confusion: np.ndarray

@@ -1,7 +1,7 @@
 """The audited sentences, each with its place in the user's files."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +10,9 @@ from spacy.tokens import Doc
 from finpuds import formats
 from finpuds.audit.findings import Mention, Sentence
 from finpuds.crossval.units import Units
-from finpuds.tasks.tags import spans_in
+from finpuds.tasks import Task
 
-
-def mentions_in(tags: np.ndarray, labels: Sequence[str]) -> tuple[Mention, ...]:
-    if tags.max() <= 0:
-        return ()
-    return tuple(Mention(start, end, labels[kind]) for start, end, kind in spans_in(tags))
+ToMentions = Callable[[Task, np.ndarray, int], tuple[Mention, ...]]  # from a unit's labels and its length
 
 
 def file_names(files: dict[Path, list[Doc]]) -> dict[Path, str]:
@@ -29,25 +25,30 @@ def file_names(files: dict[Path, list[Doc]]) -> dict[Path, str]:
     }
 
 
-def describe(units: Units) -> list[Sentence]:
-    names, labels = file_names(units.data.files), units.data.task.labels
+def describe(units: Units, to_mentions: ToMentions) -> list[Sentence]:
+    names = file_names(units.data.files)
     places = {
         id(doc): (names[path], i) for path, docs in units.data.files.items() for i, doc in enumerate(docs)
     }
-    given = iter(units.per_unit(units.given))
-    words = iter(units.words)
+    units_own = zip(units.words, units.row_texts, units.per_unit(units.given), strict=True)
     sentences = []
     for doc in units.docs:
-        text, offsets = doc.text, doc.to_array("IDX").tolist()
-        for start, end in units.bounds_in(doc):
-            own, rows = next(words), next(given)
-            if units.has_entities:
-                first, last = offsets[start], offsets[end - 1] + len(own[-1])
-                mentions = mentions_in(rows, labels)
-            else:
-                first, last = 0, len(text)
-                mentions = tuple(Mention(0, end, labels[i]) for i in np.flatnonzero(rows[0]))
-            starts = tuple(offset - first for offset in offsets[start:end])
-            line = formats.line_of(doc, start)
-            sentences.append(Sentence(*places[id(doc)], first, line, text[first:last], own, starts, mentions))
+        text, offsets, source = doc.text, doc.to_array("IDX").tolist() or [0], formats.source(doc)
+        for start, end in units.task.unit_bounds(doc):
+            words, rows, labels = next(units_own)
+            first, last = offsets[start], offsets[start + len(rows) - 1] + len(rows[-1])
+            sentences.append(
+                Sentence(
+                    *places[id(doc)],
+                    offset=first,
+                    line=formats.line_of(doc, start),
+                    text=text[first:last],
+                    words=words,
+                    starts=tuple(offset - first for offset in offsets[start:end]),
+                    given=to_mentions(units.task, labels, len(words)),
+                    row=source.row,
+                    annotator=source.annotator,
+                    columns=source.columns,
+                )
+            )
     return sentences

@@ -1,91 +1,53 @@
-"""How the words most like each word are labelled, by the cached vectors.
-
-A word's own spelling never votes. So a name that is mislabelled everywhere, which a trained model learns
-to repeat, still stands out.
-"""
+"""Nearest neighbours by cosine, in time that grows no faster than the data."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
-from scipy.sparse import csr_array
-from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
-from thinc.api import Config
 
 from finpuds.crossval.units import Units
-from finpuds.encoders.frozen import FrozenEncoder
-from finpuds.pipeline.encoder_blocks import frozen_encoders
-from finpuds.tasks.tags import merge_tags, type_of
-from finpuds.training.encoding import blank_pipeline
 
-FILE = "neighbours.npy"
-
-DIMENSIONS = 128
-SHARPNESS = 15.0  # a voter's weight is exp(SHARPNESS * cosine)
-FITTED_WORDS = 12_000
-MOST_VOTERS = 16_000  # which keeps the time linear in the data
+MOST_VOTERS = 16_000
 BLOCK = 512
+OUTLIER_NEIGHBOURS, MOST_OUTLIERS = 5, 20
+OUTLIER_DEVIATIONS = 2.5
 
 
-def neighbour_votes(units: Units, tag_probs: np.ndarray, config: Config) -> np.ndarray | None:
-    """Return `(words, 1 + types)` shares of the vote, or None if the config has no frozen encoder.
+def some_of(candidates: np.ndarray) -> np.ndarray:
+    """Return the candidates or, if there are too many to compare everything with, a seeded sample."""
+    return np.sort(np.random.default_rng(0).permutation(candidates)[:MOST_VOTERS])
 
-    Words that are plainly no entity keep their probabilities. Several encoders have a vote each.
+
+def similarities(queries: np.ndarray, voters: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield blocks of the queries, each with its `(queries, voters)` dot products."""
+    for start in range(0, len(queries), BLOCK):
+        block = slice(start, start + BLOCK)
+        yield block, queries[block] @ voters.T
+
+
+def nearest(queries: np.ndarray, voters: np.ndarray, count: int) -> np.ndarray:
+    """Return `(queries, count)` indices into `voters`, of which there must be that many."""
+    blocks = similarities(queries, voters)
+    return np.concatenate([np.argpartition(close, -count, axis=1)[:, -count:].copy() for _, close in blocks])
+
+
+def find_outliers(units: Units, vectors: np.ndarray) -> tuple[int, ...]:
+    """Return the units that are much further from their nearest neighbours than most are, the oddest first.
+
+    `vectors` has one for each row. Near-duplicates are no neighbours, so a stray text is found however often
+    it occurs.
     """
-    encoders = list(frozen_encoders(blank_pipeline(config))) if units.has_entities else []
-    if not encoders:
-        return None
-    given, votes = type_of(units.given), merge_tags(tag_probs)
-    wanted = (given > 0) | ((given == 0) & (votes[:, 0] < 0.9))
-    if len(np.unique(units.spellings[wanted])) < 2:
-        return None
-    votes[wanted] = np.mean([_vote(units, encoder, wanted, votes.shape[1]) for encoder in encoders], axis=0)
-    return votes
-
-
-def _vote(units: Units, encoder: FrozenEncoder, wanted: np.ndarray, classes: int) -> np.ndarray:
-    given, rows = type_of(units.given), np.flatnonzero(wanted)
-    vectors = _reduced(_vectors(units, encoder, wanted))
-
-    # One voter stands for all occurrences of a spelling with one label, so that common names don't drown the rest.
-    _, first, voter = np.unique(
-        units.spellings[rows] * classes + given[rows], return_index=True, return_inverse=True
-    )
-    members = csr_array((np.ones(len(rows), "float32"), (voter, np.arange(len(rows)))))
-    chosen = np.sort(np.random.default_rng(0).permutation(len(first))[:MOST_VOTERS])
-    voters, spellings = normalize(members[chosen] @ vectors), units.spellings[rows[first[chosen]]]
-    ballots = np.eye(classes, dtype="float32")[given[rows[first[chosen]]]]
-    votes = []
-    for start in range(0, len(rows), BLOCK):
-        block = rows[start : start + BLOCK]
-        weights = np.exp((SHARPNESS * vectors[start : start + BLOCK]) @ voters.T)
-        weights *= units.spellings[block, None] != spellings
-        votes.append(normalize(weights @ ballots, norm="l1"))
-    return np.concatenate(votes)
-
-
-def _vectors(units: Units, encoder: FrozenEncoder, wanted: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield the wanted words' vectors from the encoder's top band, which knows context best."""
-    encoder.use_cache()
-    row = 0
-    for window in (window for doc in units.docs for window in encoder.windows(doc)):
-        own = wanted[row : row + len(window.words)]
-        row += len(own)
-        if own.any():
-            yield np.hsplit(encoder.encode(window)[own], len(encoder.settings.bands))[-1].copy()
-
-
-def _reduced(parts: Iterator[np.ndarray]) -> np.ndarray:
-    """Standardise, project and normalise. The projection is fitted to the first words, to bound memory."""
-    first, count = [], 0
-    while count < FITTED_WORDS and (part := next(parts, None)) is not None:
-        first.append(part)
-        count += len(part)
-    sample = np.concatenate(first)
-    mean, spread = sample.mean(axis=0), sample.std(axis=0) + 1e-6
-    axes = PCA(min(DIMENSIONS, *sample.shape), random_state=0).fit((sample - mean) / spread).components_
-    projection = (axes / spread).T
-    return np.asarray(
-        normalize(np.concatenate([(part - mean) @ projection for part in chain([sample], parts)]))
-    )
+    distinct = np.unique(units.near_duplicates)
+    if len(distinct) < 4 * OUTLIER_NEIGHBOURS:
+        return ()
+    vectors = normalize(np.add.reduceat(vectors, units.starts))
+    voters, closeness = some_of(distinct), np.zeros(len(distinct))
+    for block, close in similarities(vectors[distinct], vectors[voters]):
+        close[distinct[block, None] == voters] = -1
+        closeness[block] = np.partition(close, -OUTLIER_NEIGHBOURS)[:, -OUTLIER_NEIGHBOURS:].mean(axis=1)
+    usual = np.median(closeness)
+    deviation = 1.48 * np.median(
+        np.abs(closeness - usual)
+    )  # the standard deviation, had there been no outliers
+    oddest = np.argsort(closeness)[:MOST_OUTLIERS]
+    return tuple(distinct[oddest[closeness[oddest] < usual - OUTLIER_DEVIATIONS * deviation]].tolist())

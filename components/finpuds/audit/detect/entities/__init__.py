@@ -1,0 +1,1 @@
+"""Finding wrong, missed and spurious entities."""
