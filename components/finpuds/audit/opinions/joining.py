@@ -15,7 +15,7 @@ from finpuds.errors import FinpudsError
 from finpuds.tasks.label_maps import LabelMap, check_label_map
 from finpuds.tasks.tags import MISSING
 
-INDEPENDENCE = "A model that was trained on these texts is no independent opinion: it repeats their labels, right or wrong."
+INDEPENDENCE = "A model that was trained on these texts is no independent opinion: it repeats their labels."
 ALONE = (
     "An opinion alone cannot tell which side is wrong, so its disagreements are all listed as possible. "
     "Add --config frozen to weigh it against cross-validated models."
