@@ -77,17 +77,10 @@ def audit(
     >>> result.issues[["text", "given", "suggested"]].values.tolist()
     [['Elendigt', 'god', 'dårlig']]
     """
-    from finpuds.audit.decisions.review_files import HISTORY, ISSUES, write_review_files
     from finpuds.audit.running import AuditPlan, ReviewWriter, run_audit
-    from finpuds.report.review import write_review_page
+    from finpuds.report.review import FILES, write_review
     from finpuds.training.config import Recipe
 
-    def write_review(findings: Any, decisions: Any, folder: Path) -> Any:
-        findings = write_review_files(findings, decisions, folder)
-        write_review_page(findings, decisions, folder / "report.html")
-        return findings
-
-    review = ReviewWriter((ISSUES, HISTORY, "report.html"), write_review)
     files = DataFiles(Path(out, WORK))  # they stay, so that the review can write the corrected data
     plan = AuditPlan(
         Recipe(lang, name_of(config), encoder, seed=seed, overrides=overrides or {}, audit=True),
@@ -102,7 +95,7 @@ def audit(
         label_map=parse_label_map(label_map),
         decisions=[Path(decisions)] if isinstance(decisions, str | PathLike) else [*map(Path, decisions)],
     )
-    return run_audit(files.paths(sources), Path(out), plan, review)
+    return run_audit(files.paths(sources), Path(out), plan, ReviewWriter(FILES, write_review))
 
 
 def load_audit(folder: File) -> "AuditArrays":

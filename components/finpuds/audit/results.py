@@ -53,7 +53,10 @@ class Audit:
     def issues(self) -> "DataFrame":
         """The rows of `issues.csv`, the most suspicious first."""
         rows = [row for _, row in formats.read_rows(self.folder / "issues.csv", from_spreadsheet=True)]
-        return _frame(rows, ["text", "given", "suggested", "kind", "score", "reason"])
+        frame = _frame(
+            rows, ["line", "text", "given", "suggested", "decision", "kind", "score", "reason", "id"]
+        )
+        return frame.astype({"line": int, "score": float})
 
     @property
     def consensus(self) -> "DataFrame | None":

@@ -14,8 +14,8 @@ from finpuds.audit import results
 from finpuds.audit.annotators.consensus import find_consensus
 from finpuds.audit.annotators.disputes import with_disputes
 from finpuds.audit.annotators.tables import annotator_tables
+from finpuds.audit.decisions import Ledger, decided_labels, earlier_decisions
 from finpuds.audit.decisions.fingerprint import fingerprint
-from finpuds.audit.decisions.review_files import earlier_decisions
 from finpuds.audit.detect.ranking import Labelling, Ranking
 from finpuds.audit.evidence import Evidence, save_evidence
 from finpuds.audit.export import arrays
@@ -69,7 +69,7 @@ class ReviewWriter:
     """What writes the files for reviewing, and returns the findings that are left to review."""
 
     files: Sequence[str]
-    write: Callable[..., Findings]
+    write: Callable[[Findings, Ledger, Path], Findings]
 
 
 def run_audit(paths: Sequence[Path], out: Path, plan: AuditPlan, review: ReviewWriter) -> Audit:
@@ -80,8 +80,7 @@ def run_audit(paths: Sequence[Path], out: Path, plan: AuditPlan, review: ReviewW
     findings = _before_ranking(units, plan)
     written = [*PROBABILITY_FILES, *results.FILES, *review.files]
     with run_folder(out, "audit", results=written) as folder, trimmed_afterwards():
-        earlier_decisions(out, plan.decisions, task.labels)
-        decided: list[Decided] = []
+        decided = decided_labels(findings, earlier_decisions(out, plan.decisions, task.labels))
         labelling = with_decisions(units, findings.sentences, decided)
         plan.compute.activate()
         opinions, notes = hear_opinions(plan.opinions, units, plan.label_map, lang, plan.reading)
