@@ -20,7 +20,6 @@ from tests.audit.reviewed import (
 from tests.report.reviewer import Reviewer, eventually
 
 from finpuds import api
-from finpuds.api.reviewing import review
 from finpuds.audit.findings import Kind
 from finpuds.errors import FinpudsError
 
@@ -384,7 +383,7 @@ def test_reviewers_conflicts_are_shown_and_settled_and_undo_erases_nobody_elses(
 
 def test_two_tabs_share_their_decisions(page, folder, news):
     audit(folder, news)
-    with review(folder, browser=False) as server:
+    with api.review(folder, browser=False) as server:
         page.open(server.url)
         first = page.browser.current_window_handle
         page.browser.switch_to.new_window("tab")
@@ -413,7 +412,7 @@ def test_an_audit_without_issues(page, show, news):
 
 def test_a_served_page_saves_each_decision_and_keeps_those_that_it_cannot(page, folder, news):
     audit(folder, news)
-    with review(folder, browser=False) as server:
+    with api.review(folder, browser=False) as server:
         page.open(server.url)
         page.press("a")
         page.saved()
@@ -428,7 +427,7 @@ def test_a_served_page_saves_each_decision_and_keeps_those_that_it_cannot(page, 
         page.saved()
     page.press("r a")
     eventually(lambda: "is not running" in page.text("#trouble"))
-    with review(folder, browser=False) as server:
+    with api.review(folder, browser=False) as server:
         page.open(server.url)
         page.saved()
         page.as_another()
@@ -442,7 +441,7 @@ def test_a_served_page_saves_each_decision_and_keeps_those_that_it_cannot(page, 
 def test_an_audit_folder_of_the_first_release_is_served(page, tmp_path, monkeypatch):
     shutil.unpack_archive(Path(__file__).parents[1] / "stored" / "decisions" / "0.1.0.zip", tmp_path)
     monkeypatch.chdir(tmp_path / "categories")
-    with review("audit", browser=False) as server:
+    with api.review("audit", browser=False) as server:
         page.open(server.url)
         assert page.counts()[0] == 3
         page.press("r")

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from tests.audit.reviewed import NEWS, audit, fill, write_conll
 
-from finpuds.api.reviewing import review
+from finpuds import api
 from finpuds.audit.decisions import earlier_decisions
 from finpuds.audit.decisions.ledger import to_json
 from finpuds.errors import FinpudsError
@@ -31,7 +31,7 @@ def entries(folder):
 
 @pytest.fixture
 def url(folder):
-    with review(folder, browser=False) as server:
+    with api.review(folder, browser=False) as server:
         yield server.url
 
 
@@ -75,7 +75,7 @@ def test_a_request_without_the_token_or_from_another_site_gets_and_changes_nothi
 
 
 def test_saves_at_the_same_time_through_two_servers_are_all_kept(url, folder, entries):
-    with review(folder, browser=False) as other, ThreadPoolExecutor(5) as pool:
+    with api.review(folder, browser=False) as other, ThreadPoolExecutor(5) as pool:
         urls = [url, other.url] * 3
         answers = pool.map(
             lambda own, entry: ask(own, "/decisions", {"decisions": [entry]})[0], urls, entries
@@ -108,9 +108,9 @@ def test_a_corrected_file_that_was_edited_is_not_replaced(url, folder):
 
 def test_a_folder_that_is_no_audit_and_a_port_in_use_are_named(url, folder):
     with pytest.raises(FinpudsError, match="no finished audit"):
-        review(folder.parent, browser=False)
+        api.review(folder.parent, browser=False)
     with pytest.raises(FinpudsError, match="in use"):
-        review(folder, port=urlsplit(url).port, browser=False)
+        api.review(folder, port=urlsplit(url).port, browser=False)
 
 
 def test_the_command_prints_its_address_and_stops_quietly(start, folder):
