@@ -139,10 +139,12 @@ commands:
   # "/." changes no path. Without it, spaCy joins neighbouring variables in a list into one.
   # The checks have no deps, since spaCy's own message about a missing one does not say what to do.
   - name: check-texts
-    help: Stop if the texts are missing, or are a public dataset with the wrong checksum
+    help: Run `finpuds check` on the texts, and stop if they are missing or damaged
     no_skip: true
     script:
-      - python scripts/check_inputs.py "${vars.train}" "${vars.test}" --resource "${vars.synonyms}"
+      - >-
+        python scripts/check_step.py "${vars.train}" ${vars.lang} --test "${vars.test}" --resource "${vars.synonyms}"
+        --text-column "${vars.text_column}" --label-column "${vars.label_column}"
 
   - name: split-texts
     help: Split the texts 80/20 into training and dev data, and convert all to DocBins
@@ -176,10 +178,12 @@ commands:
       - ${vars.out}/sentiment/model-best/meta.json
 
   - name: check-entities
-    help: Stop if the entity data is missing, or is a public dataset with the wrong checksum
+    help: Run `finpuds check` on the entity data, and stop if it is missing or damaged
     no_skip: true
     script:
-      - python scripts/check_inputs.py "${vars.ner_data}"
+      - >-
+        python scripts/check_step.py "${vars.ner_data}" ${vars.lang}
+        --text-column "${vars.text_column}" --label-column "${vars.label_column}"
 
   - name: convert-entities
     help: Convert the entity data to DocBins, with the given tokens and documents
@@ -193,7 +197,7 @@ commands:
       - ${vars.corpus}/ner
 
   - name: make-folds
-    help: Make seeded folds, with equal sentences in one
+    help: Make seeded folds, with near-duplicates in one
     script:
       - >-
         python scripts/ner_steps.py folds "${vars.corpus}/ner" "${vars.out}/ner/folds" ${vars.lang}
@@ -234,10 +238,12 @@ commands:
       - ${vars.out}/ner/audit/report.html
 
   - name: check-gold
-    help: Stop if the gold data or the texts are missing, and say what is amiss in the gold data
+    help: Run `finpuds check` on the gold data, and stop if it or the texts are missing or damaged
     no_skip: true
     script:
-      - python scripts/check_inputs.py "${vars.gold}" "${vars.texts}"
+      - >-
+        python scripts/check_step.py "${vars.gold}" ${vars.lang} --texts "${vars.texts}"
+        --text-column "${vars.text_column}" --label-column "${vars.label_column}"
 
   - name: train-teacher
     help: Train a good, slow model on the gold data

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from steps import run_step
+from steps import data_paths, run_step
 
 from finpuds import formats
 from finpuds.audit.detect import neighbours
@@ -26,20 +26,11 @@ app = typer.Typer(pretty_exceptions_enable=False)
 @app.command()
 def convert(data: Path, corpus: Path, lang: str, text_column: str = "", label_column: str = "") -> None:
     """Convert a file, or a folder's files in the order of their names, to a DocBin each."""
-    paths = [data]
-    if data.is_dir():
-        paths = sorted(
-            path
-            for path in data.iterdir()
-            if path.suffix.lower() in formats.SUFFIXES
-            and not path.stem.upper().startswith(("LICENSE", "README", "."))
-        )
-    if not paths:
-        raise FinpudsError(f"{data} has no data files")
+    paths = data_paths(data)
     columns = formats.ReadOptions(text_column or None, label_column or None)
     with run_folder(corpus, "corpus") as folder, folder.publish(inputs=paths, lang=lang) as staging:
         for number, path in enumerate(paths):
-            formats.write(
+            formats.write_docbin(
                 formats.read(path, BareLanguage(lang), columns), staging / f"{number:03}-{path.stem}.spacy"
             )
 

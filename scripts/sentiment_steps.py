@@ -46,7 +46,8 @@ def split(
         folder.publish(inputs=paths, lang=lang, seed=seed) as staging,
     ):
         for name, docs in parts.items():
-            print(f"{name}: {formats.write(docs, staging / f'{name}.spacy'):,} texts")
+            formats.write_docbin(docs, staging / f"{name}.spacy")
+            print(f"{name}: {len(docs):,} texts")
 
 
 @app.command()

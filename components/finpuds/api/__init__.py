@@ -16,16 +16,18 @@ These keywords, `**reading` in the signatures, say how to read data whose layout
 
 from finpuds.api.auditing import audit, load_audit
 from finpuds.api.augmenting import augment, preview
+from finpuds.api.checking import check
 from finpuds.api.comparing import compare
 from finpuds.api.converting import convert
 from finpuds.api.distilling import distill
 from finpuds.api.models import evaluate, predict, train
-from finpuds.api.reviewing import apply
+from finpuds.api.reviewing import apply, review
 
 __all__ = [
     "apply",
     "audit",
     "augment",
+    "check",
     "compare",
     "convert",
     "distill",
@@ -33,5 +35,6 @@ __all__ = [
     "load_audit",
     "predict",
     "preview",
+    "review",
     "train",
 ]

@@ -7,7 +7,7 @@ import tempfile
 
 import typer
 
-from finpuds.cli import auditing, augmenting, comparing, converting, distilling, models, reviewing
+from finpuds.cli import auditing, augmenting, checking, comparing, converting, distilling, models, reviewing
 from finpuds.cli.display import EscapingFormatter, escaped, show_progress
 from finpuds.errors import NO_ROOM, DiskFullError, FinpudsError
 from finpuds.runs.locations import cache_folder
@@ -22,6 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
+    checking.check,
     converting.convert,
     augmenting.augment,
     models.train,
@@ -29,6 +30,7 @@ for command in (
     models.predict,
     distilling.distill,
     auditing.audit,
+    reviewing.review,
     reviewing.apply,
     comparing.compare,
 ):
@@ -67,6 +69,6 @@ def _explain(error: OSError) -> str:
 
 
 def main() -> None:
-    if sys.argv[1:2] in (["convert"], ["apply"]):
+    if sys.argv[1:2] in (["check"], ["convert"], ["review"], ["apply"]):
         do_without_torch()
     run(app)
