@@ -36,9 +36,8 @@ def check(
             raise FinpudsError(f"there is no {path}; give your own data with --vars, as project.yml shows")
     if len({path.resolve().is_relative_to(SAMPLE) for path in own}) > 1:
         both = "train and --vars.test (the same file for both sets a fifth of it aside for testing)"
-        raise FinpudsError(
-            f"your own data would be mixed with the sample; give both --vars.{both if test else 'gold and --vars.texts'}"
-        )
+        both = both if test else "gold and --vars.texts"
+        raise FinpudsError(f"your own data would be mixed with the sample; give both --vars.{both}")
     test = None if test and test.samefile(data) else test
     for path in data_paths(data):
         checking.check(path, lang, test, text_column=text_column, label_column=label_column)
