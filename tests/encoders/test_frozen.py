@@ -1,23 +1,21 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from safetensors.torch import load_file
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from finpuds.encoders import frozen as frozen_module
 from finpuds.encoders.cache import FeatureCache, pack, trimmed_afterwards, unpack
-from finpuds.encoders.convert import convert
+from finpuds.encoders.capitals import capitals_by_degree, lower_case_degree
 from finpuds.encoders.frozen import FrozenEncoder, Settings
-from finpuds.encoders.hub import find_pretrained
 from finpuds.encoders.pooling import pooling_matrix
-from finpuds.errors import FinpudsError
+from finpuds.encoders.subword_states import SubwordEncoder
 from finpuds.runs.jobs import Compute
 from finpuds.tasks.docs import window_bounds
 
@@ -84,7 +82,7 @@ def test_eight_bits_give_nearly_the_same_vectors(encoder):
 def test_cached_vectors_equal_fresh_ones_and_damage_is_repaired(encoder, cache):
     docs = [doc([f"word{i}", "and", "more"]) for i in range(70)]
     fresh = FrozenEncoder(encoder, WORDS)(docs)
-    assert not cache.exists()
+    assert not (cache / "features").exists()
     cached = FrozenEncoder(encoder, WORDS)
     cached.fill_cache(docs, Compute(workers=2))
     entries = {path: path.read_bytes() for path in cache.rglob("*.entry")}
@@ -127,14 +125,14 @@ def test_data_larger_than_the_bound_is_kept_until_the_work_is_done(encoder, cach
 
 
 def test_threads_give_each_text_its_own_vectors(encoder):
-    docs = [doc(["word"] * length, [True] * length) for length in (3, 0, 40, 1, 17)]
+    docs = [doc([f"word{i}" for i in range(length)], [True] * length) for length in (3, 0, 400, 1, 17)]
     frozen, threads = FrozenEncoder(encoder, WORDS), torch.get_num_threads()
     torch.set_num_threads(2)
     together = frozen(docs)
     assert torch.get_num_threads() == 2
     torch.set_num_threads(threads)
     for one, vectors in zip(docs, together, strict=True):
-        np.testing.assert_allclose(vectors, frozen([one])[0], atol=0.1)
+        np.testing.assert_array_equal(vectors, frozen([one])[0])
 
 
 def test_a_huge_column_does_not_cost_the_others_their_precision():
@@ -142,13 +140,47 @@ def test_a_huge_column_does_not_cost_the_others_their_precision():
     assert np.abs(unpack(pack(vectors)) - vectors)[:, 1:].max() < 0.02
 
 
-def test_pickled_weights_are_refused_until_the_user_converts_them(encoder, tmp_path):
-    old = shutil.copytree(encoder, tmp_path / "old", ignore=shutil.ignore_patterns("*.safetensors"))
-    torch.save(load_file(Path(encoder, "model.safetensors")), old / "pytorch_model.bin")
-    with pytest.raises(FinpudsError, match="unpickles nothing"):
-        find_pretrained(str(old))
-    convert(str(old), tmp_path / "new")
-    converted, original = (
-        FrozenEncoder(name, WORDS)([doc(["hej"])]) for name in (str(tmp_path / "new"), encoder)
+def test_the_key_follows_the_processors_instruction_sets(encoder, monkeypatch):
+    identity = FrozenEncoder(encoder, WORDS).identity
+    monkeypatch.setattr(frozen_module, "instruction_sets", lambda: ["riscv64"])
+    assert FrozenEncoder(encoder, WORDS).identity != identity
+
+
+def test_a_cache_that_cannot_be_written_does_not_stop_a_text_from_being_read(encoder, cache):
+    frozen = FrozenEncoder(encoder, WORDS)
+    expected = frozen([doc(["hej"])])
+    cache.mkdir(exist_ok=True)
+    (cache / "features").touch()
+    frozen.use_cache()
+    np.testing.assert_array_equal(frozen([doc(["hej"])]), expected)
+
+
+def test_subword_states_pool_to_the_words_vectors(encoder):
+    docs = [doc(["København", "er", "smuk"] * 100, [True] + [False] * 289 + [True] * 10), doc([])]
+    long, empty = SubwordEncoder(encoder, WORDS).subwords(docs)
+    assert len(long.states) > 2
+    assert max(map(len, long.states)) <= 258
+    assert (
+        cosine(long.pooling @ np.concatenate(long.states), FrozenEncoder(encoder, WORDS)(docs)[0]).min()
+        > 0.999
     )
-    np.testing.assert_array_equal(converted, original)
+    assert (empty.states, empty.pooling.shape) == ([], (0, 0))
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("vi så anna og bo i vejle", "Vi så Anna og Bo i Vejle"),
+        ("Vi så anna og bo i vejle", "Vi så Anna og bo i Vejle"),
+        (
+            "Vi så Anna og bo i vejle og spiste en god frokost",
+            "Vi så Anna og bo i Vejle og spiste en god frokost",
+        ),
+        ("Vi så Anna og Bo i vejle", "Vi så Anna og Bo i vejle"),
+    ],
+)
+def test_capitals_are_guessed_the_more_readily_the_fewer_a_text_has(typed, shown):
+    rarity = {"vejle": 9, "anna": 3, "bo": 1.2}
+    words = typed.split()
+    guessed = capitals_by_degree(words, lower_case_degree(words), lambda word: rarity.get(word, 0))
+    assert " ".join(guessed) == shown

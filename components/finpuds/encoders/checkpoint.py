@@ -15,6 +15,8 @@ from finpuds.errors import FinpudsError
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
+SMALLEST_VOCABULARY = 10  # a tokenizer that is made from nothing has its special tokens and a few more
+
 
 def check_encoder(name: str) -> Pretrained:
     """Return the files of a model that finpuds can use, or raise a FinpudsError that says why it cannot."""
@@ -54,7 +56,7 @@ def load_checkpoint(pretrained: Pretrained) -> tuple["PreTrainedModel", Any]:
             f"has a slow tokenizer ({type(tokenizer).__name__}), which cannot say where in a text each "
             "subword is; give a model that has a fast one"
         )
-    if len(tokenizer) <= 2 * len(tokenizer.added_tokens_decoder):
+    if len(tokenizer) - len(tokenizer.added_tokens_decoder) < SMALLEST_VOCABULARY:
         raise refusal(
             f"has no vocabulary for its {type(tokenizer).__name__}, so every word would be unknown; "
             "put the model's own tokenizer.json in its folder"
@@ -72,10 +74,12 @@ def load_checkpoint(pretrained: Pretrained) -> tuple["PreTrainedModel", Any]:
         raise refusal(f'has weights of another shape than its config.json says, such as "{mismatched[0]}"')
     if broken := [name for name, values in model.named_parameters() if not values.sum().isfinite()]:
         raise refusal(f'has weights that are not numbers, in "{broken[0]}"')
-    if tokenizer.vocab_size > config.vocab_size:
+    # A special token that the weights lack does no harm, since no text gives one.
+    added = [number + 1 for number, token in tokenizer.added_tokens_decoder.items() if not token.special]
+    if (known := max([tokenizer.vocab_size, *added])) > config.vocab_size:
         raise refusal(
-            f"has another model's tokenizer: it knows {tokenizer.vocab_size:,} subwords, and the weights "
-            f"know {config.vocab_size:,}"
+            f"has another model's tokenizer: it knows {known:,} subwords, and the weights know "
+            f"{config.vocab_size:,}"
         )
     return model.eval(), tokenizer
 

@@ -10,12 +10,10 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from finpuds.encoders.backends import in_batches, load_backend
-from finpuds.encoders.weights import Weights
+from finpuds.encoders.weights import MAX_SUBWORDS, Weights
 from finpuds.errors import FinpudsError
 
 Bands = tuple[tuple[float, float], ...]
-
-MAX_SUBWORDS = 256
 
 
 @dataclass(frozen=True)

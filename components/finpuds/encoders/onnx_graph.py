@@ -8,15 +8,17 @@ own. So nothing that is computed for one text depends on another.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from finpuds.encoders.weights import Weights
+from finpuds.encoders.weights import MAX_SUBWORDS, Weights
 
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
+_BY_DISTANCE = "encoder.relative_attention_bias.weight"  # MPNet adds this to its attention scores
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ ARCHITECTURES = {
     "roberta": _ROBERTA,
     "xlm-roberta": _ROBERTA,
     "camembert": _ROBERTA,
+    "mpnet": Architecture(
+        projections=("attention.attn.q", "attention.attn.k", "attention.attn.v"),
+        attended=("attention.attn.o", "attention.LayerNorm"),
+        counts_from_padding=True,
+    ),
     "distilbert": Architecture(
         "transformer.layer",
         ("attention.q_lin", "attention.k_lin", "attention.v_lin"),
@@ -111,16 +118,37 @@ class Graph:
 
     def _attention(self, projected: str, bias: np.ndarray) -> str:
         heads = self.weights.config[self.names.heads]
-        nodes = [
-            helper.make_node("Split", ["text"], ["query", "key", "value"], axis=2, num_outputs=3),
-            helper.make_node(
-                "MultiHeadAttention", ["query", "key", "value"], ["context"], domain=RUNTIME, num_heads=heads
-            ),
-        ]
+        nodes = [helper.make_node("Split", ["text"], ["query", "key", "value"], axis=2, num_outputs=3)]
+        inputs = ["query", "key", "value"]
+        if _BY_DISTANCE in self.weights.tensors:
+            nodes += [
+                helper.make_node("Shape", ["text"], ["length"], start=1, end=2),
+                helper.make_node("Concat", ["length", "length"], ["corner"], axis=0),
+                helper.make_node(
+                    "Slice", [*self._distance_scores[:2], "corner", self._distance_scores[2]], ["scores"]
+                ),
+            ]
+            inputs += ["", "", "scores"]
+        nodes.append(
+            helper.make_node("MultiHeadAttention", inputs, ["context"], domain=RUNTIME, num_heads=heads)
+        )
         each = helper.make_graph(nodes, "attention", [_floats("text")], [_floats("context")])
         batch = self._add("Unsqueeze", self._add("Add", projected, bias), np.array([0]))
         contexts = self._add("SequenceMap", self._add("SplitToSequence", batch, "lengths", axis=1), body=each)
         return self._add("Squeeze", self._add("ConcatFromSequence", contexts, axis=1), np.array([0]))
+
+    @cached_property
+    def _distance_scores(self) -> list[str]:
+        """Return MPNet's score for each head and pair of places, and the start and the axes to slice it by.
+
+        Distances up to 7 have a score each, in either direction. Longer ones share 8, on a logarithmic scale.
+        """
+        places = np.arange(min(self.weights.positions, MAX_SUBWORDS) + 2)
+        distances = np.abs(places[:, None] - places)
+        shared = np.minimum(np.log2(np.maximum(distances, 8) ** 2).astype(int) + 2, 15)
+        rows = np.where(distances < 8, distances, shared) + 16 * (places[:, None] < places)
+        scores = self.weights.tensors[_BY_DISTANCE][rows].transpose(2, 0, 1)[None]
+        return [self._constant(values) for values in (scores, np.array([0, 0]), np.array([2, 3]))]
 
     def _joined(self, residual: str, rows: str, parts: list[str], rounding: Rounding) -> str:
         """Project the rows, add them to the residual, and normalise."""

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,7 +46,9 @@ def _converted(pretrained: Pretrained, int8: bool) -> Weights:
     model, tokenizer = load_checkpoint(pretrained)
     config = model.config
     positions = getattr(config, "max_position_embeddings", 512) - 4  # RoBERTa counts from 2, and has marks
-    tensors = {name: values.numpy() for name, values in model.state_dict().items() if "pooler." not in name}
+    tensors = {
+        name: values.numpy() for name, values in model.state_dict().items() if not name.startswith("pooler")
+    }
     if int8:
         with torch_threads(1) as thread:  # more threads would add up in another order
             inputs = thread.submit(_inputs, model, tokenizer(CALIBRATION_TEXT).input_ids[:positions]).result()
@@ -68,14 +71,20 @@ def _inputs(model: "PreTrainedModel", subwords: list[int]) -> list[tuple[list[st
     import torch
 
     seen: dict[str, torch.Tensor] = {}
+
+    def note(name: str, layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
+        seen.setdefault(name, inputs[0])
+
     for name, layer in model.named_modules():
-        if isinstance(layer, torch.nn.Linear) and "pooler." not in name:
-            layer.register_forward_pre_hook(lambda _, inputs, name=name: seen.update({name: inputs[0]}))
+        if isinstance(layer, torch.nn.Linear) and not name.startswith("pooler"):
+            layer.register_forward_pre_hook(partial(note, name))
     with torch.no_grad():
         model(input_ids=torch.tensor([subwords]))
     shared: dict[int, tuple[list[str], np.ndarray]] = {}
     for name, rows in seen.items():
-        shared.setdefault(id(rows), ([], rows.flatten(end_dim=-2).numpy()))[0].append(f"{name}.weight")
+        shared.setdefault(id(rows), ([], rows.detach().flatten(end_dim=-2).numpy()))[0].append(
+            f"{name}.weight"
+        )
     return list(shared.values())
 
 

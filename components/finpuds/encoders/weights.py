@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+MAX_SUBWORDS = 256  # in one input, besides its two marks; attention over more costs more than it adds
 # A CPU without VNNI adds two products in 16 bits, which holds 2 * 255 * 64 and no more.
 PRODUCT_LEVELS = 64
 TABLE_LEVELS = 127
