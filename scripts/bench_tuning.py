@@ -1,6 +1,7 @@
 """Fine-tuning: its speed beside stock spacy-transformers, and its quality. See docs/benchmarks/tuning.md."""
 
 import os
+import resource
 import tempfile
 import time
 from itertools import islice
@@ -9,7 +10,6 @@ from typing import Annotated
 
 import spacy
 import typer
-from measuring import measure
 from spacy.cli.init_config import init_config
 from spacy.schemas import ConfigSchemaTraining
 from spacy.training.initialize import init_nlp
@@ -22,7 +22,6 @@ from finpuds.runs.locations import find_config
 
 app = typer.Typer()
 Data = Annotated[Path, typer.Option(help="The folder of public data")]
-Settings = Annotated[list[str] | None, typer.Option("--set")]
 
 DANE_TRAINING_SENTENCES = 4383  # the rest of its train.jsonl is the dev set
 
@@ -81,16 +80,25 @@ def _words_per_second(config: Config, epochs: int) -> list[float]:
 
 
 @app.command()
-def dane(config: str, out: Path, data: Data = Path("assets"), settings: Settings = None) -> None:
+def dane(
+    config: str,
+    out: Path,
+    data: Data = Path("assets"),
+    encoder: str | None = None,
+    epochs: float | None = None,
+) -> None:
     """Train on DaNE's own training and dev sets. `finpuds evaluate OUT FILE` then scores a test set."""
     lines = (data / "dane/train.jsonl").read_text(encoding="utf-8").splitlines(keepends=True)
     with tempfile.TemporaryDirectory() as scratch:
         train, dev = Path(scratch, "train.jsonl"), Path(scratch, "dev.jsonl")
         train.write_text("".join(lines[:DANE_TRAINING_SENTENCES]), encoding="utf-8")
         dev.write_text("".join(lines[DANE_TRAINING_SENTENCES:]), encoding="utf-8")
-        more = [part for setting in settings or [] for part in ("--set", setting)]
-        print(measure("train", train, "--dev", dev, "--lang", "da", "--config", config, "--out", out, *more))
-    print((out / "dev_scores.json").read_text(encoding="utf-8"))
+        overrides = {"settings.epochs": epochs} if epochs else {}
+        scores = api.train(
+            train, dev=dev, lang="da", out=out, config=config, encoder=encoder, overrides=overrides
+        )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux counts in kilobytes
+    print(f"dev F1 {scores['entity_f1']:.3f}, {time.process_time():.0f} CPU s, {peak:.1f} GB")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,10 @@ from finpuds.encoders.onnx_graph import ARCHITECTURES
 from finpuds.encoders.weights import Weights
 from finpuds.tuning.precision import product_type
 
+# torch compiles and keeps a bfloat16 product for each shape that it meets, a gigabyte of them in all.
+# A few rows of zeros make the shapes repeat.
+ROWS_MULTIPLE = 16
+
 
 @dataclass(frozen=True)
 class _Product:
@@ -81,12 +85,15 @@ class TopLayers:
         def normalised(number: int, rows: Tensor) -> Tensor:
             return functional.layer_norm(rows, rows.shape[1:], *norms[number], eps=epsilon)
 
+        spare = -len(rows) % ROWS_MULTIPLE
+        rows = functional.pad(rows, (0, 0, 0, spare))
         for layer in range(len(self.products) // 4):
-            context = torch.cat([self._attend(text) for text in linear(4 * layer, rows).split(list(lengths))])
+            *texts, unused = linear(4 * layer, rows).split([*lengths, spare])
+            context = torch.cat([*map(self._attend, texts), unused[:, : rows.shape[1]]])
             rows = normalised(2 * layer, rows + linear(4 * layer + 1, context))
             expanded = functional.gelu(linear(4 * layer + 2, rows))
             rows = normalised(2 * layer + 1, rows + linear(4 * layer + 3, expanded))
-        return rows
+        return rows[: len(rows) - spare]
 
     def _attend(self, projected: Tensor) -> Tensor:
         # In bfloat16 on a CPU, this trains nearly three times as fast as torch's fused attention.
