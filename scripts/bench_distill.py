@@ -44,7 +44,7 @@ def main(
     data: Path = Path("assets"),
     out: Path = Path("output/bench-distill"),
     texts: Annotated[bool, typer.Option(help="Without them, the student has only copies.")] = True,
-    copies: int = 1,
+    copies: int | None = None,
     seed: int = 0,
     stock: Annotated[bool, typer.Option(help="Train spaCy's stock config on the gold data instead.")] = False,
     test: Annotated[bool, typer.Option(help="Score on the test set, and not on dev data.")] = False,

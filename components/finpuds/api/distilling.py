@@ -24,7 +24,7 @@ def distill(
     dev: "Data | None" = None,
     config: File | None = None,
     policy: File | None = None,
-    copies: int = 1,
+    copies: int | None = None,
     label_map: str | LabelMap | None = None,
     export: File | None = None,
     overwrite: bool = False,
@@ -45,7 +45,8 @@ def distill(
             or, with no gold data, of the texts as the teacher labels them.
         config: The student's config: a file, or a shipped name. By default "student".
         policy: How copies are made: a file, or a shipped name. By default the task's own.
-        copies: How many copies of each text the teacher labels as well.
+        copies: How many copies of each text the teacher labels as well. By default up to 3, the fewer the more
+            texts there are.
         label_map: The teacher's names for the gold data's labels, as "NAVN=PER,FIRMA=ORG" or a mapping.
         export: A file to write the texts to, with the teacher's labels and a column that says so.
         overwrite: Let `export` replace a file that finpuds did not write.
@@ -68,7 +69,7 @@ def distill(
 
     if texts is None and gold is None:
         raise FinpudsError("there is nothing to learn from; give texts for the teacher to label, or --gold")
-    if copies < 0:
+    if copies is not None and copies < 0:
         raise FinpudsError(f"--copies is {copies}; give 0 or more")
     recipe = Recipe("", name_of(config), None, name_of(policy), seed, overrides=overrides or {})
     with data_files() as files:

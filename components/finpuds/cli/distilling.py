@@ -24,8 +24,9 @@ def distill(
     ] = None,
     policy: o.Policy = None,
     copies: Annotated[
-        int, Option(min=0, metavar="N", help="Copies of each text that the teacher labels.")
-    ] = 1,
+        int | None,
+        Option(min=0, metavar="N", help="Copies of each text for the teacher to label; by default up to 3."),
+    ] = None,
     label_map: o.LabelMap = None,
     export: Annotated[
         Path | None, Option(metavar="F", help="Also write the texts here, with the teacher's labels.")

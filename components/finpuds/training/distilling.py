@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 STUDENT = "student"
 RESULTS = "distillation.json"
 TIMED_WORDS = 5_000
+# With this many real texts, copies that the teacher labels cost time and were not seen to help.
+ENOUGH_TEXTS, MOST_COPIES = 3_000, 3
 
 logger = logging.getLogger("finpuds")
 
@@ -53,7 +55,7 @@ class Lessons:
     dev: Path | None
     options: formats.ReadOptions
     label_map: LabelMap
-    copies: int
+    copies: int | None
 
     @property
     def labelled(self) -> list[Path]:
@@ -123,7 +125,7 @@ def distill_model(
             formats.write(labelled, export)
         if not dev:
             labelled, dev = split_train_dev(task, labelled, recipe.seed)
-        copies = _copies(labelled or gold, nlp, recipe, lessons.copies)
+        copies = _copies([*gold, *labelled], nlp, recipe, lessons.copies)
         copies, _ = unseen(copies, list(units_of(task, dev)), [*gold, *labelled])
         copies = _labelled(teacher, copies, "Labelling copies", folder.work / "copies")
         for copy in copies:
@@ -169,8 +171,10 @@ def _with_vectors(config: Config, recipe: Recipe) -> Config:
     return config
 
 
-def _copies(docs: Sequence[Doc], nlp: Language, recipe: Recipe, count: int) -> list[Doc]:
+def _copies(docs: Sequence[Doc], nlp: Language, recipe: Recipe, count: int | None) -> list[Doc]:
     """Return the policy's copies of labelled Docs, without their labels."""
+    if count is None:
+        count = min(ENOUGH_TEXTS // len(docs), MOST_COPIES)
     if not count:
         return []
     blank = formats.blank(nlp.lang)
