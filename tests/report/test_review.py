@@ -138,6 +138,7 @@ def test_any_words_are_labelled_split_and_joined_by_mouse(page, show, news):
     page.drag(words, "får", "skole")
     page.press("2 ⇧← ⇧← ← ⇧→ 1")
     assert page.texts(f"{CURRENT} .entity.new") == ["Mette Holm", "Ravnsø får", "ny skole", "Egelund", "Avis"]
+    assert page.text("#unflagged") == "+ 4 other edits"
     assert page.counts() == (0, 0, 1)
     assert corrected(page, news) == news_with(
         *("Holm", "Holm/I-PER", "Færgen/B-PER", "Færgen", "Avis/I-ORG", "Avis/B-LOC"),
@@ -231,7 +232,7 @@ def test_likely_issues_are_set_apart_and_outliers_listed(page, folder, news):
     assert page.text("#headline") == "2 likely3 possible"
     assert page.text("[data-heading^='Possible'] strong") == "3. Wrong boundary"
     page.press("a r a")
-    assert page.text("#latest") == "Real errors in the latest 3: 2"
+    assert page.text("#latest") == "Real errors: 2 of the latest 3"
     page.click("[role=tab]", "Outliers")
     assert page.texts(".own") == ["Hun læser Egelund Avis på Fyn ."]
 

@@ -1,5 +1,6 @@
 """The commands for deciding on suspected errors, and correcting the data."""
 
+import webbrowser
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,9 +19,11 @@ def review(
     """Review an audit's issues in a browser, with each decision saved to DIR at once."""
     from finpuds import api
 
-    with suppress(KeyboardInterrupt), api.review(folder, port=port, browser=browser) as server:
+    with suppress(KeyboardInterrupt), api.review(folder, port=port, browser=False) as server:
         print(f"Review at {server.url}")
         print(printable(f"Each decision is saved in {folder}. Stop with Ctrl+C."), flush=True)
+        if browser:
+            webbrowser.open(server.url)
         server.wait()
 
 

@@ -29,7 +29,7 @@ class Applied:
     already_changed: int  # in the input from an earlier `apply`
     rejected: int  # the given labels were kept
     other_files: int  # changes for another file of the same audit
-    edited_since: int = 0  # changes left out, as their text or labels have been edited in the input
+    edited_since: int = 0  # decisions left out, as their text or labels have been edited in the input
     ids: frozenset[str] = field(
         default=frozenset(), repr=False, compare=False
     )  # of the changes in the output
@@ -99,13 +99,13 @@ class _Data:
             place.document, offset, (start, end), overlapping(outcome.labels, start, end)
         )
 
-    def conflict_error(self, outcome: JointDecision, others: int) -> FinpudsError:
+    def conflict_error(self, outcome: JointDecision, others: int, sources: list[str]) -> FinpudsError:
         text, place = self.texts[outcome.sentence], outcome.place
         doc = self.docs[place.document]
 
-        def wish(decision: Decision) -> str:
+        def wish(decision: Decision, source: str) -> str:
             names = [f"{self.mode.mention(text, a, b)} {label}".strip() for a, b, label in decision.labels]
-            return f"{decision.source} has {' + '.join(names) or 'no label'}"
+            return f"{source} has {' + '.join(names) or 'no label'}"
 
         word = next((token.i for token in doc if token.idx >= place.offset + place.start), 0)
         start = max(place.start - 60, 0)
@@ -113,9 +113,9 @@ class _Data:
         return input_error(
             self.path,
             formats.line_of(doc, word),
-            f'two decisions disagree about "{shown}": {", and ".join(map(wish, outcome.conflict or ()))}'
+            f'two decisions disagree about "{shown}": {", and ".join(map(wish, outcome.conflict or (), sources))}'
             + f" ({others:,} more places are in conflict)" * (others > 0)
-            + ". Put the files in the audit folder and settle it with `finpuds review`, or edit one of them",
+            + ". With both in the audit folder, open or reload the page of `finpuds review` to settle it",
         )
 
 
@@ -148,9 +148,11 @@ def apply_decisions(
     own = {path: data.own(ledger) for path, ledger in ledgers.items()}
     for source, held in found.items():
         if all(own[path] is None for path in held):
-            names = ", ".join(list(dict.fromkeys(n for path in held for n in ledgers[path].files))[:5])
-            problem = f"these decisions were made for other data ({names or 'an earlier audit'}), not for {data_path}"
-            raise input_error(source, None, problem)
+            audited = list(dict.fromkeys(name for path in held for name in ledgers[path].files))
+            other = ", ".join(audited[:5]) or "an earlier audit"
+            raise input_error(
+                source, None, f"these decisions were made for other data ({other}), not {data_path}"
+            )
     everything = merge(list(ledgers.values()))
     decisions = everything.standing(d for path in paths for d in own[path] or ())
     matching = match(decisions, data.passages)
@@ -158,7 +160,8 @@ def apply_decisions(
     matching.drop_undone(files.what_was_applied(paths).applied, lambda _: resolved)
     results = list(outcomes(matching.standing, data.passages))
     if conflicts := [outcome for outcome in results if outcome.conflict]:
-        raise data.conflict_error(conflicts[0], len(conflicts) - 1)
+        names = _sources(conflicts[0].conflict or (), ledgers)
+        raise data.conflict_error(conflicts[0], len(conflicts) - 1, names)
     corrections = [correction for outcome in results if (correction := data.correction(outcome))]
     formats.relabel(data_path, corrections, out_path, options)
     _warn_of_unused(paths, everything, data.labels)
@@ -169,7 +172,7 @@ def apply_decisions(
         already_changed=len(results) - kept - len(corrections),
         rejected=kept,
         other_files=sum(d.changes for d in current) - sum(d.changes for d in decisions),
-        edited_since=sum(d.changes for d in (*matching.missing, *matching.edited)),
+        edited_since=sum(d.changes for d in matching.missing) + len(matching.edited),
         ids=frozenset(m.decision.id for m in matching.standing if m.decision.changes),
     )
 
@@ -179,6 +182,17 @@ def record(applied: Applied, sources: Sequence[Path], out: Path) -> None:
     for folder in files.audit_folders(path for source in sources for path in files.decision_files(source)):
         with suppress(OSError, FinpudsError):  # a folder that is read-only; the next audit asks instead
             files.record_applied(folder, out, applied.ids)
+
+
+def _sources(decisions: Sequence[Decision], ledgers: Mapping[Path, Ledger]) -> list[str]:
+    """Return the file that has each decision, and where it got it from if that would not tell them apart."""
+    paths = [next(path for path, ledger in ledgers.items() if d in ledger.decisions) for d in decisions]
+    return [
+        f"{path} (from {decision.source})"
+        if path.name == files.HISTORY or paths.count(path) > 1
+        else str(path)
+        for path, decision in zip(paths, decisions, strict=True)
+    ]
 
 
 def _defer_to_histories(ledgers: Mapping[Path, Ledger], data: _Data) -> None:

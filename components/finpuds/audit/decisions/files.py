@@ -43,8 +43,9 @@ def read_ledgers(paths: Sequence[Path], labels: Collection[str] = ()) -> list[Le
     ledgers = [_read(path, labels) for path in paths]
     version1.upgrade(ledgers)
     for path, ledger in zip(paths, ledgers, strict=True):
+        name = Path(*path.parts[-2:]).as_posix()  # it goes into pages that are sent to others
         for decisions in (ledger.decisions, ledger.earlier):
-            decisions[:] = [d if d.source else replace(d, source=str(path)) for d in decisions]
+            decisions[:] = [d if d.source else replace(d, source=name) for d in decisions]
     return ledgers
 
 

@@ -53,7 +53,8 @@ class ReviewFolder:
         lines = []
         for source, name in zip(sources, _distinct_names(sources), strict=True):
             out = self.path / CORRECTED / name
-            if out.exists() and out.samefile(source):  # the corrected file has been audited in its turn
+            # A corrected file may have been audited in its turn, and a corrected folder is never replaced.
+            while out.is_dir() or (out.exists() and out.samefile(source)):
                 out = out.with_stem(f"{out.stem}-next")
             with output_file(out, inputs=[source]) as scratch:
                 applied = apply_decisions(source, [self.path], scratch, {})

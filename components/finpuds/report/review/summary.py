@@ -59,7 +59,7 @@ def _typical_words(texts: Sequence[str], corpus: Sequence[str]) -> list[SummaryR
         if len(own) >= 2 and len(own) > expected[word]
     }
     ranked = sorted(excess, key=lambda word: -excess[word])
-    return [SummaryRow(word, f"in {everywhere[word]:,} texts", found[word]) for word in ranked]
+    return [SummaryRow(word, "", found[word]) for word in ranked]
 
 
 def _vocabulary(text: str) -> Iterable[str]:

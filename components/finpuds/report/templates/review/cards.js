@@ -6,6 +6,7 @@ const LONG_TEXT = 3000;
 const FEW_COPIES = 3;
 const MANY_COPIES = 200;
 const FEW_LABELS = 12;
+const HUES = [215, 40, 280, 175, 325, 75, 245, 15, 195, 300]; // no red or green, which would read as wrong and right
 
 function element(tag, attributes, ...children) {
   const node = document.createElement(tag);
@@ -18,7 +19,7 @@ function button(action, text, key, attributes = {}) {
   return element("button", { "data-action": action, ...attributes }, text, key && element("kbd", { "aria-hidden": true }, key));
 }
 
-const hue = (label) => `--hue: ${Math.round(215 + 137.5 * labels.indexOf(label)) % 360}`;
+const hue = (label) => `--hue: ${HUES[labels.indexOf(label) % HUES.length] ?? 0}`;
 const where = (sentence, line = sentence.line) => (sentence.row ? `row ${sentence.row}` : `line ${line}`) + (sentence.annotator ? `, by ${sentence.annotator}` : "");
 
 function chips(sentence, spans) {
@@ -118,7 +119,7 @@ function conflictRows(sentence) {
   const { conflicts } = stateOf(sentence);
   const row = (decision, index) => element("li", {},
     button(`settle ${index}`, "Use this"), chips(sentence, decision.labels),
-    element("bdi", { class: "muted" }, `${ENTITIES ? `for “${excerpt(sentence, rangeOf(decision))}”, ` : ""}from ${decision.source?.split(/[/\\]/).at(-1) || "this page"}`));
+    element("bdi", { class: "muted" }, `${ENTITIES ? `for “${excerpt(sentence, rangeOf(decision))}”, ` : ""}from ${decision.source || "this page"}`));
   return conflicts.length > 0 && element("ul", { class: "conflicts small" }, conflicts.map(row));
 }
 

@@ -171,7 +171,7 @@ function exportDecisions() {
   const name = download();
   const quoted = (path) => (/^[\p{L}\p{N}_.,:/+-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
   const commands = data.files.slice(0, 3).map(([file]) => `finpuds apply ${quoted(file)} ${name} ${quoted(`corrected-${file.split(/[/\\]/).at(-1)}`)}`);
-  showResult(true, `Exported ${name}. To write a corrected file:`, ...commands.map((command) => element("code", {}, command)));
+  showResult(true, `Exported ${name}. With its path filled in, this writes a corrected file:`, ...commands.map((command) => element("code", {}, command)));
   draw();
 }
 
@@ -273,7 +273,7 @@ document.addEventListener("keydown", (event) => {
   // A key that is held down may move through the cards or the words, but not decide.
   if (event.repeat && !"jk".includes(key) && !(selection && key.startsWith("arrow"))) return;
   if (!action) pageKeys.get(key)();
-  else if (current() && !isInView()) {
+  else if (current() && action !== "deselect" && !isInView()) {
     goTo(position);
     say("This card was out of view, so nothing was decided. Press the key again.");
   } else act(action);

@@ -54,10 +54,12 @@ function drawProgress(view) {
   $("bar").value = issues.length && 1 - left / issues.length;
   $("undo").disabled = !undoStack.length;
 
+  const others = unflaggedChanges();
+  $("unflagged").textContent = others ? `+ ${plural(others, "other edit")}` : "";
   const latest = latestFindings(LATEST);
   fill("latest", latest.length > 0 && [
     element("span", { class: "dots wide-only", "aria-hidden": true }, latest.map((real) => element("i", { class: real ? "real" : undefined }))),
-    `Real errors in the latest ${latest.length}: ${latest.filter(Boolean).length}`]);
+    `Real errors: ${latest.filter(Boolean).length} of the latest ${latest.length}`]);
 
   const sizes = Object.fromEntries(Object.entries(VIEWS).map(([name, own]) => [name, own.items().length]));
   fill("views", Object.entries(VIEWS).filter(([name]) => sizes[name] || name === view || name === "issues").map(([name, own]) =>

@@ -15,13 +15,14 @@ const labelKeys = new Map(labels.some(isNumber)
   : labels.slice(0, 9).map((label, index) => [label, `${index + 1}`]));
 const NO_LABEL_KEY = labels.some(isNumber) ? "⌫" : "0";
 
+const inOrder = [...sentences.values()];
 const isIssue = (item) => "kind" in item;
 const itemOf = (sentence) => (sentence.item ??= { sentence });
 const keyOf = (item) => (isIssue(item) ? `issue ${item.index}` : `sentence ${item.sentence.number}`);
 const itemStatus = (item) => (isIssue(item) ? statusOf(item) : wholeStatusOf(item.sentence));
 const isUnsettled = (item) => ["open", "conflict"].includes(itemStatus(item));
-const decidedSentences = () => [...new Set(homes.values())];
-const sentenceItems = (wanted) => decidedSentences().filter((s) => wanted(stateOf(s))).sort((a, b) => a.number - b.number).map(itemOf);
+const decidedSentences = () => inOrder.filter((sentence) => sentence.decisions.length);
+const sentenceItems = (wanted) => decidedSentences().filter((s) => wanted(stateOf(s))).map(itemOf);
 const sample = data.sample.map(([number]) => itemOf(sentences.get(number)));
 const outliers = data.outliers.map((number) => itemOf(sentences.get(number)));
 
@@ -63,13 +64,20 @@ function sampleAnswers() {
   return { answered, strata };
 }
 
+// How many changes there are on words that the audit did not flag.
+function unflaggedChanges() {
+  const unflagged = (sentence) => sentence.decisions.filter((decision) =>
+    !sentence.issues.some((issue) => overlap(issue.range, rangeOf(decision))) && !same(decision.labels, within(sentence.given, rangeOf(decision))));
+  return decidedSentences().reduce((total, sentence) => total + (stateOf(sentence).unflagged ??= unflagged(sentence).length), 0);
+}
+
 // Whether each of the latest decisions on issues found an error. Those made with one key count once.
 function latestFindings(most) {
   const findings = new Map();
-  for (const decision of [...standing.values()].filter((d) => d.time && homes.has(d.id)).sort((a, b) => b.time - a.time)) {
+  for (const decision of [...standing.values()].filter((d) => d.time).sort((a, b) => b.time - a.time)) {
     if (findings.size === most) break;
     if (findings.has(decision.time)) continue;
-    const issue = homes.get(decision.id).issues.find((own) => overlap(own.range, rangeOf(decision)));
+    const issue = homes.get(decision.id)?.issues.find((own) => overlap(own.range, rangeOf(decision)));
     if (issue && !isUnsettled(issue)) findings.set(decision.time, statusOf(issue) !== "kept");
   }
   return [...findings.values()].reverse();
