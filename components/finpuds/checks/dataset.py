@@ -15,7 +15,7 @@ from finpuds.tasks import Task
 
 def check_content(task: Task, docs: Sequence[Doc], units: Sequence[Passage], lang: str) -> Iterator[Finding]:
     """`units` are the Docs' passages."""
-    yield from check_repeats(task, units, near_duplicate_docs(docs, task, reworded=False), lang)
+    yield from check_repeats(task, units, near_duplicate_docs(docs, task), lang)
     yield from check_labels(task, units)
     yield from check_mentions(units)
     yield from check_lengths(units, task.unit)

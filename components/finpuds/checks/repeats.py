@@ -36,14 +36,17 @@ def check_repeats(
         (_both_labels(task, *pair) for pair in clashes),
         serious=any(_is_long(later) or not later.in_context for later, _ in clashes),
     )
-    near_clashes = [(a, b) for a, b in _disagreements(task, alike) if differ_by_typos(a.text, b.text, lang)]
+    contrasts = _disagreements(
+        task, alike
+    )  # but for typos, they differ in a word that matters, as they should
+    near_clashes = [(a, b) for a, b in contrasts if differ_by_typos(a.text, b.text, lang)]
     yield from found(
         "conflicting_near_duplicates",
         f"{task.unit.capitalize()} that differ only in typos, links or @names, and whose labels disagree",
         "One of the labels is probably wrong. Keep the right one.",
         (_both_labels(task, *pair) for pair in near_clashes),
     )
-    reported = {later for later, _ in clashes + near_clashes}
+    reported = {later for later, _ in clashes + contrasts}
     advice = "finpuds keeps them on one side of its own splits. Do the same in yours, or remove them."
     for kind, pairs in (("duplicate", equal), ("near-duplicate", alike)):
         yield from found(

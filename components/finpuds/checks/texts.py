@@ -14,7 +14,8 @@ PLACEHOLDERS = {"nan", "null", "none", "n/a", "#n/a", "#name?", "#value!", "[del
 OUTSIZED_TIMES, OUTSIZED_CHARACTERS = 10, 1000  # both: times the median length, and characters
 
 # A language is told from the beginning of a text, and only if that has enough ordinary words.
-SAMPLE_CHARACTERS, FEWEST_WORDS = 300, 4
+GLANCE_CHARACTERS, SAMPLE_CHARACTERS, FEWEST_WORDS = 80, 400, 4
+NO_LANGUAGE = "zxx"
 SURE = 0.75  # the probability of the language
 ONE_LANGUAGE = {"nb": "no", "nn": "no", "bs": "hr", "sr": "hr", "ms": "id", "ary": "ar", "arz": "ar"}
 ONE_LANGUAGE |= {"pcm": "en", "wuu": "zh", "yue": "zh"}  # too close to be told apart in a sentence
@@ -54,7 +55,7 @@ def check_language(passages: Sequence[Passage], lang: str) -> Iterator[Finding]:
     wanted = ONE_LANGUAGE.get(lang, lang)
     if wanted not in _identifier().nb_classes:
         return
-    known = {text: _language_of(text) for text in {passage.text for passage in passages}}
+    known = {text: _language_of(text, wanted) for text in {passage.text for passage in passages}}
     told = [(passage, known[passage.text]) for passage in passages if known[passage.text]]
     others = [(passage, language) for passage, language in told if language != wanted]
     places = (passage.place(f"looks like {language}") for passage, language in others)
@@ -70,13 +71,17 @@ def check_language(passages: Sequence[Passage], lang: str) -> Iterator[Finding]:
     )
 
 
-def _language_of(text: str) -> str | None:
-    sample = text[:SAMPLE_CHARACTERS]
-    words = _WORD.findall(sample[:1].lower() + sample[1:])
-    if len({word for word in words if len(word.encode()) > 1}) < FEWEST_WORDS:
-        return None
-    language, probability = _identifier().classify(" ".join(words))
-    return ONE_LANGUAGE.get(language, language) if probability >= SURE and language != "zxx" else None
+def _language_of(text: str, expected: str) -> str | None:
+    """A glance settles most texts. The others are read further."""
+    for characters in (GLANCE_CHARACTERS, SAMPLE_CHARACTERS):
+        words = _WORD.findall(text[:1].lower() + text[1:characters])
+        language = None
+        if len({word for word in words if len(word.encode()) > 1}) >= FEWEST_WORDS:
+            likeliest, probability = _identifier().classify(" ".join(words))
+            language = ONE_LANGUAGE.get(likeliest, likeliest) if probability >= SURE else None
+        if language == expected or len(text) <= characters:
+            break
+    return None if language == NO_LANGUAGE else language
 
 
 @cache
