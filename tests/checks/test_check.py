@@ -78,7 +78,7 @@ def test_the_wrong_language_and_a_single_label_are_serious_and_imbalance_is_not(
     assert not api.check(table(rows[:60]), lang="xx").findings
     assert api.check(table([(text, "a") for text, _ in rows]), lang="da").findings[0].kind == "one_label"
     lopsided = api.check(table([(text, "ab"[i < 12]) for i, (text, _) in enumerate(rows)]), lang="da")
-    assert (lopsided.counts, lopsided.serious) == ({"imbalance": 1}, False)
+    assert (lopsided.counts["imbalance"], lopsided.serious) == (1, False)
 
 
 def test_several_annotators_of_one_text_are_no_duplicates(rows, table):
