@@ -8,7 +8,6 @@ own. So nothing that is computed for one text depends on another.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -18,7 +17,6 @@ from onnx import TensorProto, helper, numpy_helper
 from finpuds.encoders.weights import MAX_SUBWORDS, Weights
 
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
-_BY_DISTANCE = "encoder.relative_attention_bias.weight"  # MPNet adds this to its attention scores
 
 
 @dataclass(frozen=True)
@@ -88,6 +86,9 @@ class Graph:
         self.constants: list[TensorProto] = []
         self.matrices: dict[str, np.ndarray] = {}
         self._numbers = count()
+        self._distances = []
+        if (scores := distance_scores(weights)) is not None:
+            self._distances = [*map(self._constant, (scores[None], np.array([0, 0]), np.array([2, 3])))]
 
         states = {first: "input" if first else self._embedded("input")}
         for layer in range(first, max(map(max, bands))):
@@ -120,13 +121,12 @@ class Graph:
         heads = self.weights.config[self.names.heads]
         nodes = [helper.make_node("Split", ["text"], ["query", "key", "value"], axis=2, num_outputs=3)]
         inputs = ["query", "key", "value"]
-        if _BY_DISTANCE in self.weights.tensors:
+        if self._distances:
+            table, start, axes = self._distances
             nodes += [
                 helper.make_node("Shape", ["text"], ["length"], start=1, end=2),
                 helper.make_node("Concat", ["length", "length"], ["corner"], axis=0),
-                helper.make_node(
-                    "Slice", [*self._distance_scores[:2], "corner", self._distance_scores[2]], ["scores"]
-                ),
+                helper.make_node("Slice", [table, start, "corner", axes], ["scores"]),
             ]
             inputs += ["", "", "scores"]
         nodes.append(
@@ -136,19 +136,6 @@ class Graph:
         batch = self._add("Unsqueeze", self._add("Add", projected, bias), np.array([0]))
         contexts = self._add("SequenceMap", self._add("SplitToSequence", batch, "lengths", axis=1), body=each)
         return self._add("Squeeze", self._add("ConcatFromSequence", contexts, axis=1), np.array([0]))
-
-    @cached_property
-    def _distance_scores(self) -> list[str]:
-        """Return MPNet's score for each head and pair of places, and the start and the axes to slice it by.
-
-        Distances up to 7 have a score each, in either direction. Longer ones share 8, on a logarithmic scale.
-        """
-        places = np.arange(min(self.weights.positions, MAX_SUBWORDS) + 2)
-        distances = np.abs(places[:, None] - places)
-        shared = np.minimum(np.log2(np.maximum(distances, 8) ** 2).astype(int) + 2, 15)
-        rows = np.where(distances < 8, distances, shared) + 16 * (places[:, None] < places)
-        scores = self.weights.tensors[_BY_DISTANCE][rows].transpose(2, 0, 1)[None]
-        return [self._constant(values) for values in (scores, np.array([0, 0]), np.array([2, 3]))]
 
     def _joined(self, residual: str, rows: str, parts: list[str], rounding: Rounding) -> str:
         """Project the rows, add them to the residual, and normalise."""
@@ -203,6 +190,21 @@ class Graph:
         self.constants.append(tensor)
         self.matrices[tensor.name] = np.ascontiguousarray(matrix)
         return tensor.name
+
+
+def distance_scores(weights: Weights) -> np.ndarray | None:
+    """Return what MPNet adds to its attention scores, as `(heads, places, places)`. Other models add nothing.
+
+    Distances up to 7 have a score each, in either direction. Longer ones share 8, on a logarithmic scale.
+    """
+    table = weights.tensors.get("encoder.relative_attention_bias.weight")
+    if table is None:
+        return None
+    places = np.arange(min(weights.positions, MAX_SUBWORDS) + 2)
+    distances = np.abs(places[:, None] - places)
+    shared = np.minimum(np.log2(np.maximum(distances, 8) ** 2).astype(int) + 2, 15)
+    rows = np.where(distances < 8, distances, shared) + 16 * (places[:, None] < places)
+    return np.asarray(table[rows].transpose(2, 0, 1))
 
 
 def _floats(name: str) -> Any:
