@@ -10,7 +10,8 @@ import numpy as np
 
 from finpuds import formats
 from finpuds.audit.annotators.tables import AnnotatorTables
-from finpuds.audit.findings import Findings
+from finpuds.audit.decisions.issue_table import FIELDS
+from finpuds.audit.findings import Findings, Sentence
 from finpuds.tasks import TASKS, Scores
 
 if TYPE_CHECKING:
@@ -52,11 +53,12 @@ class Audit:
     @property
     def issues(self) -> "DataFrame":
         """The rows of `issues.csv`, the most suspicious first."""
-        rows = [row for _, row in formats.read_rows(self.folder / "issues.csv", from_spreadsheet=True)]
-        frame = _frame(
-            rows, ["line", "text", "given", "suggested", "decision", "kind", "score", "reason", "id"]
+        rows = formats.read_rows(self.folder / "issues.csv", from_spreadsheet=True)
+        sentences = (self.findings.sentences[issue.sentence] for issue in self.findings.issues)
+        typed = [_typed(row, sentence) for (_, row), sentence in zip(rows, sentences, strict=False)]
+        return _frame(
+            typed, ["text", "given", "suggested", "decision", "kind", "likelihood", "score", "reason", "id"]
         )
-        return frame.astype({"line": int, "score": float})
 
     @property
     def consensus(self) -> "DataFrame | None":
@@ -114,6 +116,16 @@ class Audit:
             formats.write_rows(self.by_annotator.consensus, folder / "consensus.csv", for_spreadsheet=True)
             formats.write_rows(self.by_annotator.annotators, folder / "annotators.csv", for_spreadsheet=True)
         (folder / "scores.json").write_text(json.dumps(figures, indent=1, ensure_ascii=False), "utf-8")
+
+
+def _typed(row: dict[str, str], sentence: Sentence) -> dict[str, Any]:
+    """Give a row of `issues.csv` its numbers back, and the user's own cells as they were."""
+    cells: dict[str, Any] = {**row, "score": float(row["score"])}
+    cells |= {name: int(row[name]) for name in ("line", "row") if row.get(name)}
+    for column, value in sentence.columns.items():
+        name = column if formats.label_key(column) not in FIELDS else f"original {column}"
+        cells |= {name: value} if name in row else {}
+    return cells
 
 
 def _frame(rows: list[dict[str, Any]], columns_if_empty: list[str] | None = None) -> "DataFrame":

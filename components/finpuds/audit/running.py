@@ -14,6 +14,7 @@ from finpuds.audit import results
 from finpuds.audit.annotators.consensus import find_consensus
 from finpuds.audit.annotators.disputes import with_disputes
 from finpuds.audit.annotators.tables import annotator_tables
+from finpuds.audit.annotators.tokens import with_shared_tokens
 from finpuds.audit.decisions import Ledger, decided_labels, earlier_decisions
 from finpuds.audit.decisions.fingerprint import fingerprint
 from finpuds.audit.detect.ranking import Labelling, Ranking
@@ -74,7 +75,7 @@ class ReviewWriter:
 
 def run_audit(paths: Sequence[Path], out: Path, plan: AuditPlan, review: ReviewWriter) -> Audit:
     lang = plan.recipe.lang
-    units = read_units(paths, formats.BareLanguage(lang), plan.reading)
+    units = Units(with_shared_tokens(read_units(paths, formats.BareLanguage(lang), plan.reading).data))
     task, method = units.task, METHODS[units.task.name]
     classes = method.layout.classes(task, None if plan.probs else plan.classes, plan.keep_bio)
     findings = _before_ranking(units, plan)

@@ -22,7 +22,8 @@ from finpuds.tasks.tags import MISSING
 from finpuds.training.datasets import Labelled, task_in
 from finpuds.training.predicting import load_pipeline, pipeline_task
 
-PREDICTION, PROBABILITY = "prediction", "prob_"  # the columns that `finpuds predict` adds
+# The columns that `finpuds predict` adds.
+PREDICTION, PREDICTED_WORDS, PROBABILITY = "prediction", "prediction_words", "prob_"
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,11 @@ def _dataset(path: Path, lang: str, options: formats.ReadOptions) -> formats.Dat
     columns: Sequence[str] = ()
     if path.suffix.lower() in formats.TABLES:
         columns = list(next(iter(formats.read_rows(path)), (0, {}))[1])
-    text, label = (name if name in columns else None for name in (options.text_column, options.label_column))
-    own = formats.ReadOptions(text, PREDICTION if PREDICTION in columns else label)
+    text, label = (
+        next((name for name in names if name in columns), None)
+        for names in ((PREDICTED_WORDS, options.text_column), (PREDICTION, options.label_column))
+    )
+    own = formats.ReadOptions(text, label)
     return formats.read(path, formats.BareLanguage(lang), own, lenient=True)
 
 
