@@ -140,7 +140,7 @@ def test_unknown_stays_unknown_and_soft_stays_soft(case):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("nested_columns.tsv", '"column 4" seems to have tags.*"column 3"; choose one with --label-column'),
+        ("nested_columns.tsv", '"column 4" seems to have tags.*"column 3" with --label-column'),
         ("several_tags.conll", 'line 15: the tag "B-LOC,B-ORG" is not one tag'),
         ("doccano_older.jsonl", "line 1: the label 2 is a number.*--tag-names"),
     ],
@@ -195,6 +195,8 @@ RELATIVES = {
         {"text_column": "Ordet", "label_column": "Svar"},
     ),
     "empty_rows.csv": words("{w},{t}", header="word,tag\n"),
+    "germeval_semicolons.tsv": "#;http://example.org;2020\n"
+    + words("{n};{w};{t};O").replace("\n\n", "\n\n#;x;y\n"),
     "commas.conll": words("{w},{t}"),
     "one_bar.iob": words("{w}|{t}"),
     "word_rows.jsonl": lines(
@@ -300,8 +302,10 @@ def shifted(start, end, text=TEXT):
     ("name", "content", "message"),
     [
         ("a.csv", "text,sentiment\na,x\nb,y\n", '"sentiment" seems to have labels.*--format text'),
+        ("a.jsonl", lines({"text": "a", "labels": [0, 1, 0]}), "a number for each category"),
+        ("a.tsv", "god\t1\t5\nsur\t0\t7\n", "no header; give its columns' numbers"),
         ("a.csv", "text,toxic,rude\na,0,1\nb,1,0\n", '"toxic" seems to have labels'),
-        ("a.csv", f"text,start,end,label\n{TEXT},0,5,PER\n", '"start" seems to have offsets'),
+        ("a.csv", f"text,start,end,label\n{TEXT},0,5,PER\n", '"start" seems to have tags or offsets'),
         (
             "a.jsonl",
             lines({"text": TEXT, "label": "x", "mentions": SPANS}),
@@ -355,7 +359,7 @@ def test_annotation_is_never_ignored_or_misread_silently(load, name, content, me
 def test_format_settles_a_doubt(load):
     assert len(load("a.csv", "text,sentiment\na,x\nb,y\n", format="text")) == 2
     assert [doc.text for doc in load("a.txt", "Ib B-PER\ngår O\n", format="LINES")] == ["Ib B-PER", "går O"]
-    with pytest.raises(FinpudsError, match='no format "csv"; choose one of brat'):
+    with pytest.raises(FinpudsError, match='no format "csv"; choose one of'):
         load("a.csv", "text\na\n", format="csv")
 
 

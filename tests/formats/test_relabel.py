@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 
 import openpyxl
@@ -178,3 +179,29 @@ def test_the_input_is_never_overwritten_nor_its_format_changed(saved, tmp_path):
         relabel(path, [entity(0, 2, "X")], link)
     with pytest.raises(FinpudsError, match="keeps its format"):
         relabel(path, [], tmp_path / "b.csv")
+
+
+@pytest.mark.parametrize("column", ["label", "labels"])
+def test_a_class_with_a_comma_in_its_name_stays_one_class(relabelled, column):
+    table = f'text,{column}\na,"mad, drikke"\nb,%s\nc,sport|penge\n'
+    new = relabelled("a.csv", table % "sport", category(1, "sport", "mad, drikke"))
+    assert new.decode() == table % '"sport|mad, drikke"'
+
+
+def test_words_with_unknown_tags_stay_unknown_unless_a_new_entity_covers_them(relabelled):
+    assert (
+        relabelled("a.conll", "a B-X\nb _\nc _\n", Correction(0, 0, 5, ((2, 3, "X"),)))
+        == b"a O\nb B-X\nc _\n"
+    )
+
+
+def test_a_dataset_says_beforehand_that_formulas_cannot_be_corrected(tmp_path, danish):
+    book = openpyxl.Workbook()
+    for row in ["text", "label"], ["a", "=1"], ["b", 2]:
+        book.active.append(row)
+    book.save(path := tmp_path / "a.xlsx")
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(out := tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():  # as a spreadsheet saves it, with the formula's result
+            new.writestr(name, re.sub(rb"</f><v\s*(/>|></v>)", b"</f><v>1</v>", old.read(name)))
+    data = read(out, danish)
+    assert (data.labels, "formulas" in data.why_no_writeback) == (("1", "2"), True)

@@ -218,3 +218,41 @@ def test_a_tsv_cell_that_looks_like_two_rows(load, danish, labelled, tmp_path):
 def test_a_very_long_word_stays_one_token(load):
     (doc,) = load("a.csv", f"text,label\nHej! {'!' * 10_000}  x {'a' * 600},god\n")
     assert [len(token) for token in doc] == [3, 1, 10_000, 1, 1, 600]
+
+
+@pytest.mark.parametrize(
+    ("others", "is_label"),
+    [("EU APAC", True), ("Europe Asia", True), ("DK SE", True), ("POS NEG", False), ("JA NEJ", False)],
+)
+def test_na_is_a_label_among_regions(load, others, is_label):
+    data = load("a.csv", "text,label\n" + "".join(f"a,{label}\n" for label in ["NA", *others.split(), ""]))
+    assert ("NA" in data.labels, data.unlabelled) == (is_label, 2 - is_label)
+
+
+def test_a_known_label_is_never_a_typo_nor_no_value(saved, danish):
+    path = saved("a.csv", "text,label\n" + "x,politik\n" * 10 + "y,politi\nz,NA\n")
+    assert read(path, danish, known_labels=["Politi", "NA"]).labels == ("NA", "politi", "politik")
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["sport#kultur", "sport"], ("kultur", "sport")),
+        (["C#", "F#", "#metoo", "FOOD#PRICE"], ("#metoo", "C#", "F#", "FOOD#PRICE")),
+        (["a;b", "a;c", "a", "b"], ("a", "b", "c")),
+        (["mad, drikke|sport", "sport"], ("mad, drikke", "sport")),
+    ],
+)
+def test_a_sign_separates_labels_only_where_the_file_shows_that_it_does(load, cells, labels):
+    assert load("a.tsv", "text\tlabel\n" + "".join(f"x\t{cell}\n" for cell in cells)).labels == labels
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "txt"])
+def test_a_text_of_over_a_million_characters_is_read(load, suffix):
+    text = ("x" * 99 + " ") * 10_100 + "slut"
+    content = {
+        "csv": f'text,label\n"{text}",a\n',
+        "jsonl": json.dumps({"text": text, "spans": [[0, 3, "X"]]}),
+    }
+    (doc,) = load(f"a.{suffix}", content.get(suffix, text))
+    assert doc.text == text

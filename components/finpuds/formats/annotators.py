@@ -1,19 +1,22 @@
 """Several annotators' labels in a column or a file each. Every labelling of a text becomes a record."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
-from finpuds.errors import input_error
-from finpuds.formats.input_file import InputFile
 from finpuds.formats.labels import label_key
-from finpuds.formats.layout import FileLayout
-from finpuds.formats.records import Record
+from finpuds.formats.layout import FileLayout, Record, Relabelling
 from finpuds.formats.tables.files import TABLES
-from finpuds.formats.tables.texts import TextTable
-from finpuds.formats.writeback.corrections import Relabelling
+
+
+def _part(whole: FileLayout, path: Path, **options: Any) -> FileLayout:
+    from finpuds.formats.layouts import open_layout  # whose table has this module in it
+
+    return open_layout(replace(whole.file, path=path, options=replace(whole.options, **options)))
 
 
 class ColumnPerAnnotator(FileLayout):
@@ -21,39 +24,32 @@ class ColumnPerAnnotator(FileLayout):
 
     title = "a column per annotator"
 
-    def __init__(self, file: InputFile, open_layout: Callable[[InputFile], FileLayout]) -> None:
-        super().__init__(file)
-        self._open_layout, self._names = open_layout, [name.strip() for name in self.options.annotators or ()]
-
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        return bool(file.options.annotators)
-
-    def _column(self, name: str, path: Path) -> FileLayout:
-        options = replace(self.options, annotators=None, label_column=name)
-        notices = self.file.notices if name == self._names[0] else []
-        return self._open_layout(replace(self.file, path=path, options=options, notices=notices))
+    def recognises(self) -> bool:
+        return bool(self.options.annotators)
 
     def records(self) -> Iterator[Record]:
-        records, theirs = [], {label_key(form) for x in self._names for form in (x, f"column {x}")}
-        for name in self._names:
-            for record in (layout := self._column(name, self.path)).records():
-                record.annotator = name
-                for columns in (record.columns, *(sentence.columns for sentence in record.sentences)):
-                    for key in [key for key in columns if label_key(key) in theirs]:
-                        del columns[key]
-                records.append(record)
-            self.why_no_writeback = self.why_no_writeback or layout.why_no_writeback
-        for _, same in groupby(sorted(records, key=lambda r: (r.line, r.row)), key=lambda r: (r.line, r.row)):
-            labellings = list(same)
-            done = [r for r in labellings if r.is_labelled() or [] in (r.spans, r.categories)]
-            yield from done or [replace(labellings[0], annotator="")]
+        names, records = self.options.annotators or (), []
+        theirs = {label_key(form) for name in names for form in (name, f"column {name}")}
+        for name in names:
+            part = _part(self, self.path, annotators=None, label_column=name)
+            records += [replace(record, annotator=name) for record in part.records()]
+            self.why_no_writeback = self.why_no_writeback or part.why_no_writeback
+        for columns in [x.columns for x in records] + [s.columns for x in records for s in x.sentences]:
+            for key in [key for key in columns if label_key(key) in theirs]:
+                del columns[key]
+        for _, same_text in groupby(
+            sorted(records, key=attrgetter("line", "row")), attrgetter("line", "row")
+        ):
+            first, *others = same_text
+            done = [x for x in (first, *others) if x.is_labelled() or x.has_empty_list()]
+            yield from done or [replace(first, annotator="")]
 
     def write_back(self, edits: list[Relabelling], out: Path) -> None:
         shutil.copyfile(self.path, out)
-        for name in self._names:
-            if own := [edit for edit in edits if (edit.record.annotator or self._names[0]) == name]:
-                self._column(name, out).write_back(own, out)
+        names = self.options.annotators or ()
+        for name in names:
+            own = [edit for edit in edits if (edit.record.annotator or names[0]) == name]
+            _part(self, out, annotators=None, label_column=name).write_back(own, out)
 
 
 class FilePerAnnotator(FileLayout):
@@ -61,30 +57,23 @@ class FilePerAnnotator(FileLayout):
 
     title = "a file per annotator"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        return file.path.is_dir() and {path.suffix.lower() in TABLES for path in file.members} == {True}
-
-    def _table(self, path: Path) -> TextTable:
-        return TextTable(replace(self.file, path=path))
+    def recognises(self) -> bool:
+        return {path.suffix.lower() in TABLES for path in self.file.members} == {True}
 
     def records(self) -> list[Record]:
+        parts = [_part(self, path, format=None) for path in self.file.members]
         records = [
-            replace(record, file=path, annotator=path.stem)
-            for path in self.file.members
-            for record in self._table(path).records()
+            replace(x, file=part.path, annotator=part.path.stem) for part in parts for x in part.records()
         ]
-        if (
-            self.file.members[1:]
-            and 4 * len({r.text for r in records}) > 3 * len(records)
-            and not self.options.format
-        ):
-            message = "its files have different texts; name one file, or pass --format annotator-files"
-            raise input_error(self.path, None, message)
+        texts = {(record.text, *record.words()) for record in records}
+        if parts[1:] and len(texts) > 0.75 * len(records) and not self.options.format:
+            raise self.file.error(
+                "its files have different texts; name one, or pass --format annotator-files"
+            )
         return records
 
     def write_back(self, edits: list[Relabelling], out: Path) -> None:
         shutil.copytree(self.path, out, copy_function=shutil.copyfile)
         for path in self.file.members:
-            if own := [edit for edit in edits if edit.record.file == path]:
-                self._table(path).write_back(own, out / path.relative_to(self.path))
+            own = [edit for edit in edits if edit.record.file == path]
+            _part(self, path, format=None).write_back(own, out / path.relative_to(self.path))

@@ -2,24 +2,22 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import srsly
-from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from finpuds.errors import input_error
 from finpuds.formats import limits
 from finpuds.formats.docs import sentences_of, set_entities
-from finpuds.formats.input_file import DOCBIN, InputFile
+from finpuds.formats.input_file import DOCBIN
 from finpuds.formats.inventory import Inventory
-from finpuds.formats.languages import BareLanguage
-from finpuds.formats.layout import FileLayout
+from finpuds.formats.languages import AnyLanguage
+from finpuds.formats.layout import FileLayout, Label, Record, Relabelling
 from finpuds.formats.provenance import SOURCE, source, token_data
-from finpuds.formats.records import Label, Record
-from finpuds.formats.writeback.corrections import Relabelling
 from finpuds.tasks import schemes
 from finpuds.tasks.tags import BEGIN, INSIDE, OUTSIDE, UNKNOWN
 
@@ -55,25 +53,18 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
         raise input_error(path, None, f"this is not a spaCy DocBin, or it is damaged ({error})") from None
 
 
-def _unpacked_size(path: Path) -> int:
-    unpacker, data, size = zlib.decompressobj(), memoryview(path.read_bytes()), 0
-    try:
-        for start in range(0, len(data), 1 << 16):
-            if (
-                size := size + len(unpacker.decompress(data[start : start + (1 << 16)]))
-            ) > limits.UNPACKED_BYTES:
-                break
-    except zlib.error as error:
-        raise input_error(path, None, f"this is not a spaCy DocBin, or it is damaged ({error})") from None
-    return size
+def _check_unpacked_size(path: Path) -> None:
+    unpacker, size = zlib.decompressobj(), 0
+    with path.open("rb") as file, suppress(zlib.error):  # DocBin will report that
+        while block := file.read(1 << 16):
+            limits.check_unpacked(size := size + len(unpacker.decompress(block)), path)
 
 
 class DocBinFile(FileLayout):
     title = "a DocBin"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        return file.suffix == DOCBIN
+    def recognises(self) -> bool:
+        return self.file.suffix == DOCBIN
 
     def _docs(self, vocab: Vocab) -> Iterator[Doc]:
         """Yield the Docs with only the labels that the options choose."""
@@ -95,7 +86,7 @@ class DocBinFile(FileLayout):
             yield doc
 
     def records(self) -> Iterator[Record]:
-        limits.check_unpacked(_unpacked_size(self.path), self.path)
+        _check_unpacked_size(self.path)
         for line, doc in enumerate(self._docs(Vocab()), 1):
             record = Record(line, sentences=sentences_of(doc, line), annotator=source(doc).annotator)
             record.scores = {Label(name): float(x) for name, x in doc.cats.items() if x is not None} or None
@@ -104,7 +95,7 @@ class DocBinFile(FileLayout):
                 sentence.tags, sentence.columns = None if doc.cats else sentence.tags, {}
             yield record
 
-    def docs(self, inventory: Inventory, nlp: Language | BareLanguage) -> Iterator[Doc]:
+    def docs(self, inventory: Inventory, nlp: AnyLanguage) -> Iterator[Doc]:
         name = inventory.spellings.name
         for index, (doc, record) in enumerate(zip(self._docs(nlp.vocab), inventory.records, strict=True)):
             doc.cats = inventory.cats(record)
@@ -120,7 +111,7 @@ class DocBinFile(FileLayout):
             doc, key = docs[edit.record.line - 1], self.options.span_group
             if not edit.inventory.has_entities:
                 doc.cats = edit.scores(doc.cats or dict.fromkeys(edit.inventory.labels, 0.0))
-            elif key:
+            elif key:  # the Doc's own entities stay
                 own_entities: Any = doc.to_array(_ENTITY_ATTRIBUTES)
                 doc.set_ents(list(set(doc.spans.get(key, ()))))
                 doc.spans[key] = _retag(doc, edit).ents
@@ -134,12 +125,8 @@ def _retag(doc: Doc, edit: Relabelling) -> Doc:
     array: Any = doc.to_array(_ENTITY_ATTRIBUTES)
     for sentence, i, tag in edit.tags():
         prefix, kind = schemes.split_tag(tag)
-        array[sentence.place + i] = (
-            {"B": BEGIN, "I": INSIDE, "O": OUTSIDE}[prefix],
-            doc.vocab.strings.add(kind),
-            0,
-            0,
-        )
+        place = {"B": BEGIN, "I": INSIDE, "O": OUTSIDE}[prefix]
+        array[sentence.place + i] = place, doc.vocab.strings.add(kind), 0, 0
     if stored := token_data(doc):
         stored["invalid"] = [
             (start, end, raw)

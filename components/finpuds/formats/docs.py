@@ -7,11 +7,10 @@ from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from finpuds.formats.inventory import Inventory
-from finpuds.formats.languages import BareLanguage
+from finpuds.formats.languages import AnyLanguage
 from finpuds.formats.provenance import SOURCE, TOKENS, token_data
 from finpuds.formats.records import Record, TaggedSentence
 from finpuds.formats.token_attributes import attribute_columns, set_attributes
@@ -22,16 +21,14 @@ from finpuds.tasks.tags import BEGIN, INSIDE, OUTSIDE, UNKNOWN
 _LONG_WORD = re.compile(r"(?<!\S)(\S{500,})")
 
 
-def to_doc(record: Record, index: int, inventory: Inventory, nlp: Language | BareLanguage) -> Doc:
+def to_doc(record: Record, index: int, inventory: Inventory, nlp: AnyLanguage) -> Doc:
     doc = _from_tokens(record, inventory, nlp) if record.sentences else _from_text(record, inventory, nlp)
     doc.cats = inventory.cats(record)
     for name, group in record.span_groups.items():
         spans = [doc.char_span(x.start, x.end, x.label, x.kb_id, alignment_mode="expand") for x in group]
         doc.spans[name] = [span for span in spans if isinstance(span, Span)]
-    names = {
-        "text": record.text_column,
-        "label": not inventory.file.options.annotators and record.label_column,
-    }
+    label_column = None if inventory.file.options.annotators else record.label_column
+    names = {} if inventory.has_entities else {"text": record.text_column, "label": label_column}
     doc.user_data[SOURCE] = {
         "file": str(inventory.file.path),
         "document": index,
@@ -39,7 +36,7 @@ def to_doc(record: Record, index: int, inventory: Inventory, nlp: Language | Bar
         "row": record.row,
         "annotator": record.annotator,
         "columns": dict(record.columns),
-        "names": {role: name for role, name in names.items() if name and not inventory.has_entities},
+        "names": {role: name for role, name in names.items() if name and not name.startswith("column ")},
         "is_document": record.is_document,
     }
     return doc
@@ -56,7 +53,7 @@ def set_entities(doc: Doc, entities: Iterable[schemes.Entity], background: Any) 
         doc.from_array(["ENT_IOB", "ENT_TYPE"], array)
 
 
-def _tokenised(text: str, nlp: Language | BareLanguage) -> Doc:
+def _tokenised(text: str, nlp: AnyLanguage) -> Doc:
     """Keep very long words whole, since spaCy's time for splitting a word grows with its square."""
     pieces = _LONG_WORD.split(text) if len(text) > 500 else [text]
     if len(pieces) == 1:
@@ -82,7 +79,7 @@ def _split_at(doc: Doc, edges: list[int]) -> Doc:
     return Doc(doc.vocab, words=words, spaces=spaces)
 
 
-def _from_text(record: Record, inventory: Inventory, nlp: Language | BareLanguage) -> Doc:
+def _from_text(record: Record, inventory: Inventory, nlp: AnyLanguage) -> Doc:
     spans = record.spans or []
     edges = {edge for span in chain(spans, *record.span_groups.values()) for edge in span[:2]}
     doc = _split_at(_tokenised(record.text, nlp), sorted(edges))
@@ -96,7 +93,7 @@ def _from_text(record: Record, inventory: Inventory, nlp: Language | BareLanguag
     return doc
 
 
-def _from_tokens(record: Record, inventory: Inventory, nlp: Language | BareLanguage) -> Doc:
+def _from_tokens(record: Record, inventory: Inventory, nlp: AnyLanguage) -> Doc:
     sentences = record.sentences
     doc = Doc(nlp.vocab, words=record.words(), spaces=record.spaces())
     firsts = [0, *accumulate(len(sentence.words) for sentence in sentences)]

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from finpuds.errors import input_error
+from finpuds.errors import FinpudsError, input_error
 from finpuds.formats import limits
 from finpuds.formats.records import Notice, ReadOptions, Record
 from finpuds.formats.tables.columns import expected_names
@@ -14,7 +14,7 @@ from finpuds.formats.tables.delimited import Delimited
 from finpuds.formats.tables.files import TABLES
 from finpuds.formats.tables.jsonl import JsonRows
 from finpuds.formats.tables.table import Table
-from finpuds.formats.text import TextFile, content
+from finpuds.formats.text import TextFile
 
 DOCBIN = ".spacy"
 CONLL = (".conll", ".iob", ".iob2", ".bio", ".bmes", ".ner")
@@ -40,12 +40,15 @@ class InputFile:
     def text(self) -> TextFile:
         return TextFile(self.path)
 
+    @property
+    def has_rows(self) -> bool:
+        return not self.path.is_dir() and self.suffix != DOCBIN
+
     @cached_property
     def sample(self) -> list[str]:
         """The first lines that are not blank, unless the extension says that this is a table."""
-        if self.path.is_dir() or self.suffix in {*TABLES, DOCBIN} - {".tsv"}:
-            return []
-        return list(islice(filter(str.strip, map(content, self.text.lines)), _SAMPLE_LINES))
+        is_text = self.has_rows and self.suffix not in TABLES.keys() - {".tsv"}
+        return [line for _, line in islice(self.text.filled_lines(), _SAMPLE_LINES)] if is_text else []
 
     @cached_property
     def table(self) -> Table:
@@ -66,9 +69,11 @@ class InputFile:
     def refuse(self, kind: str, record: Record, message: str, line: int | None = None) -> None:
         """Stop at a fault that a lenient reading can note and go on from."""
         if not self.lenient:
-            raise self.error(record, message, line)
+            raise self.error(message, line or record)
         self.notices.append(Notice(kind, message, line or record.line, refused=True))
 
-    def error(self, record: Record, message: str, line: int | None = None) -> Exception:
-        is_whole_file = record.file and not record.row
-        return input_error(record.file or self.path, None if is_whole_file else line or record.line, message)
+    def error(self, message: str, where: Record | int | None = None) -> FinpudsError:
+        """Return an error that points to a record, or to the line of that number."""
+        if isinstance(where, Record) and where.file:
+            return input_error(where.file, where.line if where.row else None, message)
+        return input_error(self.path, where.line if isinstance(where, Record) else where, message)

@@ -14,6 +14,8 @@ _EXPONENT = re.compile(r"-?[0-9](\.[0-9]+)?[eE][-+]0[0-9]")  # as NumPy saves ev
 _INVISIBLE = str.maketrans("\u2212", "-", "\u200b\u200e\u200f\ufeff\u00ad")
 # What R, pandas, databases and spreadsheets put where there is no value.
 NO_VALUE = re.compile(r"|n/?a|nan|<na>|null|\\n|#(n/a|i/t|(value|værdi|ref\w*|div\w*/0)!|(name|navn)\?)")
+_YES_AND_NO = dict.fromkeys(["true", "sand", "yes", "ja", "x"], 1.0)
+_YES_AND_NO |= dict.fromkeys(["false", "falsk", "no", "nej"], 0.0)
 _REGION = re.compile(
     r"(?!ja|no|ok|si)[a-z]{2}|emea|apac|apj|latam|men?a|anz|oce|euw|eune|eur|row|nordics?|middle east"
     r"|.*\b(asi[ae]|europ|afri[ck]|ameri[ck]|oceani|australi).*"
@@ -37,7 +39,22 @@ def label_key(value: object) -> str:
 
 
 def is_number(value: object) -> bool:
-    return bool(_NUMBER.fullmatch(str(value).strip()))
+    return bool(_NUMBER.fullmatch(label_key(str(value)[:100])))
+
+
+def score_of(value: object) -> float | None:
+    """Return a number from 0 to 1, or a word for yes or no, as a float; None for anything else."""
+    try:
+        score = float(
+            value if isinstance(value, int | float) else _YES_AND_NO.get(key := label_key(str(value)), key)
+        )
+    except (ValueError, OverflowError):
+        return None
+    return score if 0 <= score <= 1 else None
+
+
+def add_up_to_one(scores: Iterable[float]) -> bool:
+    return abs(sum(scores) - 1) < 0.025  # they may have been rounded
 
 
 def no_values(cells: Iterable[object], known: Collection[str] = ()) -> set[str]:

@@ -33,6 +33,9 @@ class BareLanguage:
             return registry.resolve({"make": self._kind.default_config["nlp"]["tokenizer"]})["make"](self)
 
 
+AnyLanguage = Language | BareLanguage
+
+
 @contextmanager
 def _explained(lang: str | None) -> Iterator[None]:
     try:

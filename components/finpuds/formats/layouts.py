@@ -1,6 +1,6 @@
 """The table of layouts. A new layout is a module, and a line here."""
 
-from finpuds.errors import FinpudsError, input_error
+from finpuds.errors import FinpudsError
 from finpuds.formats import annotators, docbin, limits
 from finpuds.formats.exports import (
     brat,
@@ -15,12 +15,12 @@ from finpuds.formats.exports import (
 from finpuds.formats.input_file import SUFFIXES, InputFile
 from finpuds.formats.layout import FileLayout
 from finpuds.formats.tables import one_hot, texts, token_lists, word_rows
-from finpuds.formats.tables.files import suffix_among
 from finpuds.formats.tokens import conll, conllu, inline
 
 # By the names that --format takes. A file has the first that recognises it, so the particular come before the
 # general. Those at the end ask the user before they take a file that could have another meaning.
 LAYOUTS: dict[str, type[FileLayout]] = {
+    "annotator-columns": annotators.ColumnPerAnnotator,
     "brat": brat.Brat,
     "annotator-files": annotators.FilePerAnnotator,
     "folders": class_folders.ClassFolders,
@@ -44,23 +44,17 @@ LAYOUTS: dict[str, type[FileLayout]] = {
 
 
 def open_layout(file: InputFile) -> FileLayout:
-    if file.options.annotators:
-        return annotators.ColumnPerAnnotator(file, open_layout)
     if not file.path.is_dir():
         limits.check_file(file.path)
-    if name := file.options.format:
+    if (name := file.options.format) and not file.options.annotators:
         if name.lower() not in LAYOUTS:
             raise FinpudsError(f'there is no format "{name}"; choose one of {", ".join(LAYOUTS)}')
         return LAYOUTS[name.lower()](file)
     try:
         for kind in LAYOUTS.values():
-            if kind.recognises(file):
-                return kind(file)
+            if (layout := kind(file)).recognises():
+                return layout
     except FinpudsError:
-        if not file.path.is_dir():
-            suffix_among(file.path, SUFFIXES)  # an unknown format is the likelier cause
-        raise
-    message = (
-        f"its layout is unknown; name it with --format, or the name must end in one of {', '.join(SUFFIXES)}"
-    )
-    raise input_error(file.path, None, message)
+        if file.suffix in SUFFIXES or file.path.is_dir():  # otherwise an unknown format is the likelier cause
+            raise
+    raise file.error(f"the name must end in one of {', '.join(SUFFIXES)}, unless --format names its layout")

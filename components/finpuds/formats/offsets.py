@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 from finpuds.errors import FinpudsError
+from finpuds.formats.input_file import InputFile
 from finpuds.formats.labels import tidy
 from finpuds.formats.records import GivenSpan, Record
 
@@ -38,11 +39,11 @@ def parse_span(item: Any) -> GivenSpan:
     start, end, label = item[:3] if listed else map(fields.get, span_keys((*fields,)))
     label = label[0] if isinstance(label, list) and len(label) == 1 else label
     whole = all(re.fullmatch("[0-9]{1,12}", tidy(offset)) for offset in (start, end))
-    if not whole or not isinstance(label, str | int) or not tidy(label):
+    if not whole or not isinstance(label, str | int | float) or not tidy(label):
         raise FinpudsError(f"the span {str(item)[:100]} needs a whole start and end, and one label")
     quoted = fields["text"] if isinstance(fields.get("text"), str) else None
     return GivenSpan(
-        int(tidy(start)), int(tidy(end)), str(label), quoted, str(fields.get("kb_id") or ""), item
+        int(tidy(start)), int(tidy(end)), tidy(label), quoted, str(fields.get("kb_id") or ""), item
     )
 
 
@@ -70,7 +71,7 @@ class Counting:
         ]
 
 
-CHARACTERS = Counting("characters", is_read=True)
+_CHARACTERS = Counting("characters", is_read=True)
 _OTHER_COUNTINGS = (
     Counting("an emoji as two characters (UTF-16)", ((0x10000, 2),), is_read=True),
     Counting("a line break as two characters", ((10, 2), (11, 1)), is_read=True),
@@ -82,11 +83,11 @@ _OTHER_COUNTINGS = (
 )
 
 
-def cuts_a_word(span: GivenSpan, text: str) -> bool:
+def _cuts_a_word(span: GivenSpan, text: str) -> bool:
     return any(edge and _LETTERS.match(text, edge - 1) for edge in span[:2])
 
 
-def problem_with(span: GivenSpan, text: str) -> str | None:
+def _problem_with(span: GivenSpan, text: str) -> str | None:
     start, end, covered = span.start, span.end, text[span.start : span.end]
     if end > len(text) or not covered.strip():
         return f"the span {start}:{end} covers no word of the text, which has {len(text)} characters"
@@ -97,15 +98,15 @@ def problem_with(span: GivenSpan, text: str) -> str | None:
 
 def _fits(span: GivenSpan, text: str) -> bool:
     covered = text[span.start : span.end]
-    is_whole = covered == covered.strip() and not cuts_a_word(span, text)
-    return not problem_with(span, text) and (is_whole or span.quoted is not None)
+    is_whole = covered == covered.strip() and not _cuts_a_word(span, text)
+    return not _problem_with(span, text) and (is_whole or span.quoted is not None)
 
 
-def find_counting(records: list[Record]) -> tuple[Counting, Record | None]:
+def _find_counting(records: list[Record]) -> tuple[Counting, Record | None]:
     """Return the counting under which the spans best fit their words, and the first record that shows it."""
     spanned = [record for record in records if record.spans]
     given = [(record, span, _fits(span, record.text)) for record in spanned for span in record.spans or ()]
-    best: tuple[int, Counting, Record | None] = 0, CHARACTERS, None
+    best: tuple[int, Counting, Record | None] = 0, _CHARACTERS, None
     for counting in () if all(fits for *_, fits in given) else _OTHER_COUNTINGS:
         placed = (x for record in spanned for x in counting.in_characters(record.spans or [], record.text))
         pairs = zip(given, placed, strict=True)
@@ -116,3 +117,36 @@ def find_counting(records: list[Record]) -> tuple[Counting, Record | None]:
         if len(mended) > max(best[0], 4 * broken, by_chance) and 2 * len(mended) >= len(moved):
             best = len(mended), counting, mended[0]
     return best[1:]
+
+
+def place_spans(file: InputFile, records: list[Record], numbers: Mapping[str, str]) -> Counting:
+    """Make the records' spans count characters, in order, once each and with no spaces at their edges."""
+    counting, shown_by = _find_counting(records)
+    if shown_by and counting.is_read:
+        file.note("offsets", shown_by.line, f"offsets count {counting.description}, and are read so")
+    elif shown_by:
+        advice = "count characters from 0, with the end after the last"
+        file.refuse(
+            "offsets", shown_by, f"spans miss their words, as they count {counting.description}; {advice}"
+        )
+    for record in (record for record in records if record.spans):
+        text, given, record.spans = record.text, record.spans or [], []
+        for span in sorted(counting.in_characters(given, text) if shown_by else given, key=lambda x: x[:3]):
+            problem, covered = _problem_with(span, text), text[span.start : span.end]
+            span = span._replace(
+                start=span.end - len(covered.lstrip()), end=span.start + len(covered.rstrip())
+            )
+            if not problem and record.spans and span.start < (previous := record.spans[-1]).end:
+                if previous[:3] == span[:3]:
+                    continue
+                both = " and ".join(f'"{text[x.start : x.end]}" ({x.label})' for x in (previous, span))
+                problem = f"the entities {both} overlap; a word can be in only one, so remove the other"
+            if span.label.isdecimal() and span.label not in numbers:
+                problem = f"the label {span.label} is a number; name it, as in --tag-names {span.label}=PER"
+            if problem:
+                file.refuse("bad span", record, problem)
+                continue
+            if _cuts_a_word(span, text):
+                file.note("split word", record.line, f'words are split at the edges of "{covered[:80]}"')
+            record.spans.append(span)
+    return counting

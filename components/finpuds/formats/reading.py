@@ -6,14 +6,12 @@ from collections.abc import Collection, Iterator
 from os import PathLike
 from pathlib import Path
 
-from spacy.language import Language
 from spacy.tokens import Doc
 
-from finpuds.errors import input_error
 from finpuds.formats import limits
 from finpuds.formats.input_file import InputFile
 from finpuds.formats.inventory import NO_TASK, Inventory
-from finpuds.formats.languages import BareLanguage
+from finpuds.formats.languages import AnyLanguage
 from finpuds.formats.layouts import open_layout
 from finpuds.formats.records import DEFAULT_OPTIONS, ReadOptions
 from finpuds.formats.unused import check_unused
@@ -26,10 +24,11 @@ _SHOWN_LABELS = 12
 class Dataset:
     """A checked file. Each iteration makes fresh Docs of it, in order."""
 
-    def __init__(self, file: InputFile, nlp: Language | BareLanguage) -> None:
+    def __init__(self, file: InputFile, nlp: AnyLanguage) -> None:
         self.path, self._nlp = file.path, nlp
         self.reader = open_layout(file)
         self.inventory = found = Inventory(file, list(self.reader.records()))
+        found.check_spellings()
         self._other_labels = check_unused(found)
         self.layout = self.reader.title
         self.task, self.labels, self.multilabel = found.task, found.labels, found.multilabel
@@ -39,13 +38,14 @@ class Dataset:
         self.annotators = tuple(sorted({record.annotator for record in found.records} - {""}))
         self.span_groups = tuple(sorted({name for record in found.records for name in record.span_groups}))
         self.why_no_writeback = "it has no labels" if self.task == NO_TASK else self.reader.why_no_writeback
-        if self.task == NO_TASK and (key := file.options.span_group):
-            groups = ", ".join(self.span_groups) or "none"
-            raise input_error(self.path, None, f'there is no span group "{key}"; it has {groups}')
-        if self.task == NO_TASK and self.span_groups:
-            message = f"its only labels are span groups; read one as entities with --span-group {self.span_groups[0]}"
-            file.note("span groups", found.records[0].line, message)
-        self.notices = tuple(file.notices)
+        if not self.labels and (key := file.options.span_group):
+            raise file.error(
+                f'there are no spans in a group "{key}"; groups: {", ".join(self.span_groups) or "none"}'
+            )
+        if not self.labels and self.span_groups:
+            advice = f"read one as entities with --span-group {self.span_groups[0]}"
+            file.note("span groups", found.records[0].line, f"its only labels are span groups; {advice}")
+        self.notices = tuple(dict.fromkeys(file.notices) if file.options.annotators else file.notices)
 
     def __len__(self) -> int:
         return len(self.inventory.records)
@@ -56,26 +56,24 @@ class Dataset:
     @property
     def summary(self) -> str:
         """What was read, in a line."""
+        parts = [f"Read {self.path.name} as {self.layout}: {len(self):,} text{'s' if len(self) > 1 else ''}"]
         counts = [f"{name} ({count:,})" for name, count in self.counts.items()]
-        shown = ", ".join(counts[:_SHOWN_LABELS]) + f" and {len(counts[_SHOWN_LABELS:]):,} more" * (
-            len(counts) > _SHOWN_LABELS
+        if len(counts) > _SHOWN_LABELS:
+            counts[_SHOWN_LABELS:] = [f"and {len(counts) - _SHOWN_LABELS:,} more"]
+        kind = f"{self.task}, several per text" if self.multilabel else self.task
+        parts += (
+            [f"{kind}: {', '.join(counts)}", f"{self.unlabelled:,} unlabelled"] if counts else ["no labels"]
         )
-        parts = [
-            f"Read {self.path.name} as {self.layout}: {len(self):,} text{'s' * (len(self) != 1)}",
-            "no labels"
-            if self.task == NO_TASK
-            else f"{self.task}{' (several per text)' * self.multilabel}: {shown}",
-            f"{self.unlabelled:,} unlabelled" * (self.task != NO_TASK),
-            f"{len(self.annotators):,} annotators, whose labellings each count as a text"
-            * (len(self.annotators) > 1),
-            f"not read as labels: {', '.join(self._other_labels)}" * bool(self._other_labels),
-        ]
-        return "; ".join(filter(None, parts))
+        if len(self.annotators) > 1:
+            parts.append(f"{len(self.annotators):,} annotators, whose labellings each count as a text")
+        if self._other_labels:
+            parts.append(f"not read as labels: {', '.join(self._other_labels)}")
+        return "; ".join(parts)
 
 
 def read(
     path: str | PathLike[str],
-    nlp: Language | BareLanguage,
+    nlp: AnyLanguage,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     words_before: int | None = None,

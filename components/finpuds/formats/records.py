@@ -123,4 +123,9 @@ class Record:
         return [*spaces[:-1], False]
 
     def is_labelled(self) -> bool:
-        return bool(self.spans or self.categories or self.scores or any(s.tags for s in self.sentences))
+        return bool(
+            self.spans or self.categories or self.scores or any(any(s.tags or ()) for s in self.sentences)
+        )
+
+    def has_empty_list(self) -> bool:
+        return [] in (self.spans, self.categories)

@@ -3,9 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
-from finpuds.formats.labels import label_key
+from finpuds.formats.input_file import InputFile
+from finpuds.formats.labels import label_key, tidy
+from finpuds.formats.records import Record
+from finpuds.formats.tables.values import is_empty
+from finpuds.tasks import schemes
 from finpuds.tasks.schemes import split_tag
 
 MISSING = frozenset({"", "_", "-", "?"})
@@ -14,6 +19,12 @@ _SUFFIXED = re.compile(r"(\S.*)[-_]([BIESLUM])", re.IGNORECASE)
 _CHUNK = re.compile(r"[BIESLU]-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP)", re.IGNORECASE)
 # Several tags in one, or a tag in a spelling that would make each prefix a type of its own.
 _ABSURD_TYPE = re.compile(r".*[,;|].*|(.*[ #+/])?[BI][-_:.][A-Z]{2}.*|.*[A-Z]{2}[:.][BI]|O")
+
+
+def given_tag(value: Any) -> str | None:
+    """Return a cell's tag, or None if it is missing. Hugging Face's datasets mark that with -1 or -100."""
+    tag = value.strip() if isinstance(value, str) else "" if is_empty(value) else tidy(value)
+    return None if tag in MISSING or tag in ("-1", "-100") else tag
 
 
 def are_tags(values: Iterable[Any]) -> bool:
@@ -34,7 +45,7 @@ def tag_column(columns: Sequence[Sequence[Any]]) -> int | None:
     return max(found)[1] if found else None
 
 
-def problem_with(tag: str, all_are_bare: bool) -> str | None:
+def _problem_with(tag: str, all_are_bare: bool) -> str | None:
     """Say what is wrong with a tag. Types with no prefix are a scheme only where the whole file uses it."""
     prefix, kind = split_tag(tag)
     if not prefix and re.fullmatch(r"-?[0-9.]+", kind):
@@ -75,3 +86,23 @@ class TagStyle:
             return self._own.get((prefix, kind))
         prefix = "M" if prefix == "I" and self._middle else prefix
         return "-".join(filter(None, (kind, prefix) if self._suffixed else (prefix, kind)))
+
+
+def read_tags(
+    file: InputFile, records: list[Record], numbers: Mapping[str, str]
+) -> tuple[TagStyle, schemes.Scheme]:
+    """Give the records' sentences the usual tags and their entities, and return how the file writes tags."""
+    tagged = [(record, sentence, sentence.tags or []) for record in records for sentence in record.sentences]
+    style = TagStyle(Counter(filter(None, chain.from_iterable(tags for *_, tags in tagged))), numbers)
+    all_are_bare = {split_tag(tag)[0] for tag in style.usual.values()} == {"", "O"}
+    problems = {own: why for own, tag in style.usual.items() if (why := _problem_with(tag, all_are_bare))}
+    usual: dict[str | None, str] = {own: tag for own, tag in style.usual.items() if own not in problems}
+    votes = schemes.SchemeVotes()
+    for record, sentence, given in tagged:
+        for line, tag in zip(sentence.lines, given, strict=False) if problems else ():
+            if tag in problems:
+                file.refuse("bad tag", record, problems[tag], line)
+        tags = list(map(usual.get, given))
+        sentence.tags, sentence.entities = tags if any(tags) else None, schemes.decode(tags)
+        votes.add(sentence.entities, tags)
+    return style, votes.scheme()

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -37,6 +37,13 @@ class TextFile:
     @cached_property
     def lines(self) -> list[str]:
         return io.StringIO(self.text, newline="").readlines()
+
+    def line(self, number: int) -> str:
+        return content(self.lines[number - 1])
+
+    def filled_lines(self) -> Iterator[tuple[int, str]]:
+        """Yield the number and content of each line that is not blank."""
+        return ((number, line) for number, line in enumerate(map(content, self.lines), 1) if line.strip())
 
     def write_like(self, pieces: Iterable[str], out: Path) -> None:
         try:

@@ -30,7 +30,7 @@ def set_attributes(doc: Doc, columns: dict[str, list[Any]], bounds: list[int]) -
     for name in ATTRIBUTES.keys() & columns.keys():
         add = doc.vocab.morphology.add if name == "feats" else doc.vocab.strings.add
         values = [str(value or "") for value in columns[name]]
-        known = {x: add(x) if x else 0 for x in set(values) if re.fullmatch(_VALID.get(name, ".*"), x)}
+        known = {x: add(x) for x in set(values) if re.fullmatch(_VALID.get(name, ".*"), x)}
         keys[ATTRIBUTES[name]] = [known.get(value, 0) for value in values]
         if known.keys() >= set(values):
             del left[name]
@@ -47,6 +47,10 @@ def set_attributes(doc: Doc, columns: dict[str, list[Any]], bounds: list[int]) -
     array: Any = np.column_stack([np.asarray(values, dtype=np.uint64) for values in keys.values()])
     doc.from_array([*keys], array)
     return left
+
+
+def has_attributes(doc: Doc) -> bool:
+    return bool(doc.to_array([*ATTRIBUTES.values(), "DEP"]).any())
 
 
 def attribute_columns(doc: Doc, bounds: list[int]) -> dict[str, list[Any]]:

@@ -12,7 +12,7 @@ from finpuds.formats.input_file import DOCBIN, SUFFIXES
 from finpuds.formats.provenance import invalid_tags, line_of, source
 from finpuds.formats.tables.files import TABLES, suffix_among
 from finpuds.formats.tables.writing import write_docs
-from finpuds.formats.tokens.writing import write_lines
+from finpuds.formats.tokens.writing import LineWriter
 from finpuds.runs.atomic import atomic
 
 logger = logging.getLogger("finpuds")
@@ -39,8 +39,10 @@ def write(docs: Iterable[Doc], path: str | PathLike[str], *, report_losses: bool
     with atomic(path) as out:
         if suffix == DOCBIN:
             write_docbin(watched(), out)
+        elif suffix in TABLES:
+            write_docs(watched(), out, lost)
         else:
-            (write_docs if suffix in TABLES else write_lines)(watched(), out, lost)
+            LineWriter(watched(), out, lost).write()
     if invalid and suffix != DOCBIN:
         logger.warning(
             f"{path.name}: wrote {len(invalid):,} invalid tag sequences as conlleval reads them; "

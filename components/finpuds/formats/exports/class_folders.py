@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from finpuds.errors import input_error
-from finpuds.formats.input_file import InputFile
-from finpuds.formats.layout import FileLayout
-from finpuds.formats.records import Label, Record
+from finpuds.formats.layout import FileLayout, Label, Record, Relabelling
 from finpuds.formats.text import read_text
-from finpuds.formats.writeback.corrections import Relabelling
+
+_SPLITS = ("train", "test", "dev", "valid")
 
 
 class ClassFolders(FileLayout):
@@ -18,42 +16,35 @@ class ClassFolders(FileLayout):
 
     title = "a folder per class"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        return file.path.is_dir()
+    def recognises(self) -> bool:
+        return self.path.is_dir()
 
     def records(self) -> Iterator[Record]:
         # In the order of their own names, which stays the same when a correction moves one.
         files = sorted((path.relative_to(self.path) for path in self.file.members), key=lambda x: (x.name, x))
-        depth = 2 if any(file.parts[1:] for file in files) else 1
+        depth = 2 if any(file.parent.name for file in files) else 1
         for number, file in enumerate(files, 1):
-            is_split = (
-                file.parent.name.lower() in ("train", "test", "dev", "valid") and not self.options.format
-            )
-            if len(file.parts) < depth or (depth > 1 and file.name.lower() in ("thumbs.db", "desktop.ini")):
-                self.file.note("no text", number, f"left out {file}, which is no text in a class's folder")
-            elif (
-                len(file.parts) > depth or is_split or file.suffix.lower() not in ("", ".txt", ".md", ".eml")
-            ):
-                message = "name one file, or a folder with a folder of .txt files for each class"
-                raise input_error(self.path, None, f"it has {file}; {message}")
-            elif text := read_text(self.path / file).strip("\n\x1a"):
+            is_text = file.suffix.lower() in ("", ".txt", ".md", ".eml")
+            is_split = file.parent.name.lower() in _SPLITS and not self.options.format
+            if len(file.parts) > depth or (len(file.parts) == depth and (is_split or not is_text)):
+                raise self.file.error(
+                    f"it has {file}; name a file, or a folder with .txt files for each class"
+                )
+            if len(file.parts) == depth and (text := read_text(self.path / file).strip("\n\x1a")).strip():
                 labels = [Label(file.parent.name)] if depth > 1 else None
                 yield Record(
                     number, text, categories=labels, columns={"file": file.name}, file=self.path / file
                 )
             else:
-                self.file.note("no text", number, f"left out {file}, which is empty")
+                self.file.note("no text", number, f"left out {file}, which is empty or in no class's folder")
 
     def write_back(self, edits: list[Relabelling], out: Path) -> None:
         shutil.copytree(self.path, out, copy_function=shutil.copyfile)
         for edit in edits:
-            label, *more = [str(edit.inventory.spellings.written.get(x, x)) for x in edit.categories()] or [
-                ""
-            ]
-            if more or not label or Path(label).name != label or label[0] == "." or not edit.record.file:
+            label, *more = [str(edit.spelled(label)) for label in edit.categories()] or ["."]
+            if more or Path(label).name != label or label[0] == "." or not edit.record.file:
                 raise edit.error("a text must have one label, which can be the name of a folder")
             old = out / edit.record.file.relative_to(self.path)
-            names = (old.stem + (f"_{n}" if n > 1 else "") + old.suffix for n in count(1))
+            free = (out / label / (old.name if n == 1 else f"{old.stem}_{n}{old.suffix}") for n in count(1))
             (out / label).mkdir(exist_ok=True)
-            old.rename(next(new for name in names if (new := out / label / name) == old or not new.exists()))
+            old.rename(next(new for new in free if new == old or not new.exists()))

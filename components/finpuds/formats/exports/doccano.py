@@ -6,14 +6,12 @@ Later versions export plain tables, one for each user.
 from collections.abc import Iterable
 from typing import Any
 
-from finpuds.formats.input_file import InputFile
+from finpuds.formats.layout import Relabelling, Row
 from finpuds.formats.offsets import is_span
-from finpuds.formats.records import Row
 from finpuds.formats.tables.columns import find
-from finpuds.formats.tables.texts import Labelling, TextTable
+from finpuds.formats.tables.texts import PlainRow, TextTable
 from finpuds.formats.tables.values import nested
 from finpuds.formats.writeback.cells import new_cell, spelled_like
-from finpuds.formats.writeback.corrections import Relabelling
 
 
 def _items(cells: Row) -> list[Any] | None:
@@ -28,27 +26,26 @@ def _user(item: Any) -> Any:
 class OlderDoccano(TextTable):
     title = "a doccano export"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        chosen = (file.options.label_column or "annotations").lower() == "annotations"
-        has_column = chosen and TextTable.recognises(file) and find(file.table.fields, "annotations")
-        return bool(has_column) and any(_items(row.cells) for row in file.table.rows)
+    def recognises_rows(self) -> bool:
+        key = self.column("annotations")
+        is_chosen = key and self.column(self.options.label_column or key) == key
+        return bool(is_chosen) and any(_items(row.cells) for row in self.file.table.rows)
 
-    def labellings(self, cells: Row) -> Iterable[Labelling]:
+    def labellings(self, cells: Row) -> Iterable[PlainRow]:
         key, by_user = self.column("annotations"), dict[str, list[Any]]()
         for item in _items(cells) or ():
             by_user.setdefault(str(_user(item)), []).append(item)
         for items in by_user.values():
             labels = [x.get("label") if isinstance(x, dict) and not is_span(x) else x for x in items]
-            yield Labelling(cells | {key: labels}, key, _user(items[0]), _user(items[0]))
+            yield PlainRow(cells | {key: labels}, key, _user(items[0]), _user(items[0]))
         if not by_user:
-            yield Labelling(cells, key or None)
+            yield PlainRow(cells, key or None)
 
     def changed(self, cells: Row, edit: Relabelling) -> Row:
         if edit.column != self.column("annotations"):
             return super().changed(cells, edit)
         user, old = edit.record.place, _items(cells) or []
-        model = next(items[0] for row in self.table.rows if (items := _items(row.cells)))
+        model = next(items[0] for row in self.file.table.rows if (items := _items(row.cells)))
         new = nested(new_cell(edit))
         if isinstance(model, dict):
             user_key = {"user": _user(model) if user is None else user} if "user" in model else {}

@@ -5,14 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from finpuds.errors import FinpudsError
-from finpuds.formats.input_file import InputFile
+from finpuds.formats.layout import Relabelling, Row
 from finpuds.formats.offsets import is_span
-from finpuds.formats.records import Row
 from finpuds.formats.tables.columns import LABELS, TEXT, find
-from finpuds.formats.tables.texts import Labelling, TextTable
+from finpuds.formats.tables.texts import PlainRow, TextTable
 from finpuds.formats.tables.values import is_empty, nested
 from finpuds.formats.writeback.cells import new_cell
-from finpuds.formats.writeback.corrections import Relabelling
 
 _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
 
@@ -34,9 +32,8 @@ def _control(result: Row) -> str | None:
 class LabelStudio(TextTable):
     title = "a Label Studio export"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        return TextTable.recognises(file) and any(isinstance(x.get("data"), dict) for x in file.table.head)
+    def recognises_rows(self) -> bool:
+        return any(isinstance(cells.get("data"), dict) for cells in self.file.table.head)
 
     @cached_property
     def _key(self) -> str:
@@ -46,7 +43,7 @@ class LabelStudio(TextTable):
 
     @cached_property
     def _results(self) -> list[Row]:
-        annotations = (x for row in self.table.rows for x in _objects(row.cells.get(self._key)))
+        annotations = (x for row in self.file.table.rows for x in _objects(row.cells.get(self._key)))
         return [result for annotation in annotations for result in _objects(annotation.get("result"))]
 
     @cached_property
@@ -62,21 +59,21 @@ class LabelStudio(TextTable):
             message = f'annotations of the type "{other.get("type")}" are not read'
             if not results:
                 raise FinpudsError(f"{message}; only those of Labels and Choices are")
-            self.file.note("unused annotation", self.table.rows[0].line, message)
+            self.file.note("unused annotation", self.file.table.rows[0].line, message)
         return next(iter(results), None)
 
-    def labellings(self, cells: Row) -> Iterable[Labelling]:
+    def labellings(self, cells: Row) -> Iterable[PlainRow]:
         data = cells["data"] if isinstance(cells.get("data"), dict) else {}
         texts = [key for key, value in data.items() if isinstance(value, str)]
         if len(texts) == 1 and not self.options.text_column and not find(texts, *TEXT):
             data = {"text" if key in texts else key: value for key, value in data.items()}
         plain = {key: cells[key] for key in ("id", "meta") if cells.get(key) not in (None, {})} | data
         if self._example is None:  # a model's predictions are no annotation, but are not passed over silently
-            return [Labelling(plain | {key: cells[key] for key in ["predictions"] if cells.get(key)})]
+            return [PlainRow(plain | {key: cells[key] for key in ["predictions"] if cells.get(key)})]
         column = "spans" if _control(self._example) == "spans" else "choices"
         annotations = enumerate(_objects(cells.get(self._key)))
         done = {i: x for i, x in annotations if not (x.get("was_cancelled") or x.get("skipped"))}
-        found: dict[object, Labelling] = {}
+        found: dict[object, PlainRow] = {}
         for i in [i for i in done if done[i].get("ground_truth")] or done:
             results = [x for x in _objects(done[i].get("result")) if _control(x) == _control(self._example)]
             value = (
@@ -87,8 +84,8 @@ class LabelStudio(TextTable):
             by = done[i].get("completed_by") or done[i].get("created_username")
             by = by.get("email") or by.get("id") if isinstance(by, dict) else by
             same = str(by), str([x["value"] for x in results])  # one annotator's equal annotations count once
-            found.setdefault(same, Labelling(plain | {column: value}, column, by, [])).place.append(i)
-        return list(found.values()) or [Labelling(plain | {column: None}, column, place=[])]
+            found.setdefault(same, PlainRow(plain | {column: value}, column, by, [])).place.append(i)
+        return list(found.values()) or [PlainRow(plain | {column: None}, column, place=[])]
 
     def changed(self, cells: Row, edit: Relabelling) -> Row:
         model, new = self._example or {}, new_cell(edit)
@@ -111,24 +108,23 @@ class LabelStudioMin(TextTable):
 
     title = "a Label Studio export"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        return TextTable.recognises(file) and len(find(file.table.fields, "annotator", "annotation_id")) == 2
+    def recognises_rows(self) -> bool:
+        return bool(self.column("annotator") and self.column("annotation_id"))
 
     @cached_property
     def _labels(self) -> tuple[str, bool]:
         """The column of labels, if that is plain, and whether it has spans."""
-        text = self.column(*([self.options.text_column] if self.options.text_column else TEXT))
-        others = [key for key in self.table.fields if key != text and key.lower() not in _BOOKKEEPING]
-        cells = ((key, nested(row.cells.get(key))) for row in self.table.rows for key in others)
+        taken = (*_BOOKKEEPING, self.text_column().lower())
+        others = [key for key in self.file.table.fields if key.lower() not in taken]
+        cells = ((key, nested(row.cells.get(key))) for row in self.file.table.rows for key in others)
         spanned = {key for key, value in cells if isinstance(value, list) and any(map(is_span, value))}
         found = find(others, *([self.options.label_column] if self.options.label_column else LABELS))
         keys = found or ([] if self.options.label_column else [*spanned] or others)
         return (keys[0], keys[0] in spanned) if len(keys) == 1 else ("", False)
 
-    def labellings(self, cells: Row) -> Iterable[Labelling]:
+    def labellings(self, cells: Row) -> Iterable[PlainRow]:
         key, has_spans = self._labels
         has_none = (
             has_spans and is_empty(cells.get(key)) and not is_empty(cells.get(self.column("annotation_id")))
         )
-        yield Labelling(cells | {key: []} if has_none else cells, key or None)
+        yield PlainRow(cells | {key: []} if has_none else cells, key or None)

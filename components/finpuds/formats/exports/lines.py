@@ -2,42 +2,34 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from finpuds.errors import input_error
-from finpuds.formats.input_file import InputFile
-from finpuds.formats.layout import FileLayout
-from finpuds.formats.records import Record
-from finpuds.formats.text import content
-from finpuds.formats.writeback.corrections import Relabelling
+from finpuds.formats.layout import FileLayout, Record
 
+# The labels of fastText, Rasa, inline XML and the like, where too few lines have them to be sure.
 _MARKUP = re.compile(
-    r"__label__|\[[^]]{1,99}\]\([A-Za-z_]+\)|<([A-Z]{3,})\b.{1,200}?</\1>|\[(PER|LOC|ORG)\b|\S[|/_]B-[A-Z]"
+    r"__label__|\[[^]]{1,99}\]\(\w+\)|<([A-Z]{3,})\b.{1,200}?</\1>|\[(PER|LOC|ORG)\b|[|/]B-[A-Z]"
 )
 
 
 class PlainLines(FileLayout):
     title = "a text per line"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        return file.suffix == ".txt"
+    def recognises(self) -> bool:
+        return self.file.suffix == ".txt"
 
     def records(self) -> Iterator[Record]:
-        sample = [] if self.options.format else self.file.sample
-        for edge in (0, -1):
-            cells = [parts[edge] for line in sample if (parts := re.split("[\t;,|]", line))[1:]]
-            if len(cells) == len(sample) >= 2 * len(set(cells)) > 2 or (
-                sample and all("\t" in x for x in sample)
-            ):
-                advice = "pass --format table with --text-column and --label-column, or else --format lines"
-                raise input_error(self.path, None, f"its lines seem to have columns; {advice}")
-        for number, line in enumerate(map(content, self.file.text.lines), 1):
-            if sample and (markup := _MARKUP.search(line)):
+        if not self.options.format and _has_columns(self.file.sample):
+            advice = "pass --format table with --text-column and --label-column, or else --format lines"
+            raise self.file.error(f"its lines seem to have columns; {advice}")
+        for number, line in self.file.text.filled_lines():
+            if not self.options.format and (markup := _MARKUP.search(line)):
                 message = f'"{markup[0]}" seems to be a label; to read it as text, pass --format lines'
                 self.file.refuse("unused annotation", Record(number), message)
-            if line.strip():
-                yield Record(number, line)
+            yield Record(number, line)
 
-    def write_back(self, edits: list[Relabelling], out: Path) -> None:
-        self.file.text.write_with({}, out)
+
+def _has_columns(lines: list[str]) -> bool:
+    """Say whether all lines have a tab, or begin or end with a cell of which there are few different ones."""
+    rows = [re.split("[\t;,|]", line) for line in lines]
+    repeats = any(len({row[edge] for row in rows}) <= len(rows) / 2 for edge in (0, -1))
+    return bool(lines) and all("\t" in x or (repeats and row[1:]) for x, row in zip(lines, rows, strict=True))

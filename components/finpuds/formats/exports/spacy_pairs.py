@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 
-from finpuds.formats.input_file import InputFile
-from finpuds.formats.records import Row
-from finpuds.formats.tables.texts import Labelling, TextTable
-from finpuds.formats.writeback.corrections import Relabelling
+from finpuds.formats.layout import Relabelling, Row
+from finpuds.formats.tables.texts import PlainRow, TextTable
 
 _TEXT, _ANNOTATIONS = "column 1", "column 2"
 
@@ -13,14 +11,13 @@ _TEXT, _ANNOTATIONS = "column 1", "column 2"
 class SpacyPairs(TextTable):
     title = "spaCy's pairs of text and annotations"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        is_json = TextTable.recognises(file) and not file.table.flat and not file.options.text_column
-        return is_json and file.table.fields == [_TEXT, _ANNOTATIONS]
+    def recognises_rows(self) -> bool:
+        table = self.file.table
+        return table.fields == [_TEXT, _ANNOTATIONS] and not (table.flat or self.options.text_column)
 
-    def labellings(self, cells: Row) -> Iterable[Labelling]:
+    def labellings(self, cells: Row) -> Iterable[PlainRow]:
         second = cells.get(_ANNOTATIONS)
-        yield Labelling(
+        yield PlainRow(
             {"text": cells.get(_TEXT)} | (second if isinstance(second, dict) else {"label": second})
         )
 

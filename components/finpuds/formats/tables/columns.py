@@ -35,6 +35,8 @@ def find(keys: Sequence[str], *names: str) -> list[str]:
 
 
 def no_column(name: str, keys: Sequence[str], option: str) -> str:
+    if all(key.startswith("column ") for key in keys):
+        return "the table has no header; give its columns' numbers with --text-column and --label-column"
     shown = ", ".join(f'"{key[:40]}"' for key in keys[:12])
     return (
         f'there is no column "{name}", only {shown}; give the name or number of the right one with {option}'

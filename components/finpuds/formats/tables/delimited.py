@@ -88,11 +88,7 @@ class Delimited(Table):
         usual = ",;\t|" if path.suffix.lower() == ".csv" else "\t,;|"
         tried = max((self._try(_CsvDialect(delimiter), expect) for delimiter in usual), key=lambda x: x[0])
         _, self._dialect, self._header, below = tried
-        self.delimiter, self.fields, self.headerless = (
-            self._dialect.delimiter,
-            self._header.keys,
-            self._header.is_missing,
-        )
+        self.fields, self.headerless = self._header.keys, self._header.is_missing
         self.head = [dict(zip(self.fields, cells, strict=False)) for cells in below]
 
     def _try(
@@ -119,7 +115,7 @@ class Delimited(Table):
         lines = [(n, content(x)) for n, x in enumerate(self._file.lines[start:], start + 1) if content(x)]
         has_quoted_header = not self.headerless and '"' in "".join(self._file.lines[start - 1 : start])
         if (
-            self.delimiter != "\t"
+            self._dialect.delimiter != "\t"
             or has_quoted_header
             or {x.count("\t") or -1 for _, x in lines} != {width - 1}
         ):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from finpuds.errors import FinpudsError
-from finpuds.formats.labels import label_key, tidy
+from finpuds.formats.labels import label_key, score_of, tidy
 from finpuds.formats.offsets import is_span, parse_span
 from finpuds.formats.records import Label, Record, Row
 from finpuds.formats.tables.columns import SPAN_GROUPS, SPANS
@@ -47,10 +47,12 @@ def read_labels(record: Record, cells: Row, keys: list[str], span_group: str | N
         record.spans = list(map(parse_span, value))
     elif isinstance(value, list):
         record.categories = list(map(_label, value))
+        if len(set(value)) < len(value) and all(isinstance(item, int | float) for item in value):
+            raise FinpudsError(f'"{key}" has a number for each category or word; give their names instead')
     elif isinstance(value, dict):
-        scores = {_label(name): score for name, score in value.items() if not is_empty(score)}
-        if not all(isinstance(score, int | float) and 0 <= score <= 1 for score in scores.values()):
+        scores: Any = {_label(name): score_of(score) for name, score in value.items() if not is_empty(score)}
+        if None in scores.values():
             raise FinpudsError(f'expected a number from 0 to 1 for each category in "{key}"')
-        record.scores = {label: float(score) for label, score in scores.items()} or None
+        record.scores = scores or None
     elif value is not None:
         record.categories = [_label(value, cell=True)]

@@ -75,38 +75,26 @@ class Sheet(Table):
         self._title = max(sheets, key=lambda title: (headers[title].known, len(sheets[title])))
         header, rows = headers[self._title], sheets[self._title]
         if header.known and (same := [f'"{x}"' for x in sheets if headers[x].known == header.known])[1:]:
-            raise input_error(
-                path, None, f"the sheets {', '.join(same)} all have data; save each as a file of its own"
-            )
-        formulas = {
-            i for row in rows for i, cell in enumerate(row) if str(cell).startswith(("=", "<openpyxl"))
-        }
-        if formulas:  # a text that a program wrongly stored as a formula has no result, but is a text
-            results = _visible_sheets(path, results=True)[self._title]
-            pairs = [list(zip(*both, strict=True)) for both in zip(rows, results, strict=True)]
-            rows = [[cell if result is None else result for cell, result in row] for row in pairs]
-            formulas = {
-                i
-                for row in pairs[header.number : -1]
-                for i, (x, result) in enumerate(row)
-                if result not in (x, None)
-            }
-        self._keep(header.rows(enumerate(rows, 1), path))
+            message = f"the sheets {', '.join(same)} all have data; save each as a file of its own"
+            raise input_error(path, None, message)
         self.fields, self.headerless = header.keys, header.is_missing
-        self.computed = [key for i, key in enumerate(header.keys) if i in formulas]
+        if any(str(cell).startswith(("=", "<openpyxl")) for row in rows for cell in row):
+            for number, results in enumerate(_visible_sheets(path, results=True)[self._title]):
+                # A text that a program wrongly stored as a formula has no result, but is a text.
+                formulas = {i: x for i, x in enumerate(results) if x not in (rows[number][i], None)}
+                rows[number] = [formulas.get(i, cell) for i, cell in enumerate(rows[number])]
+                if header.number <= number < len(rows) - 1:  # the last row may be a total
+                    self.computed |= {key for i, key in enumerate(self.fields) if i in formulas}
+        self.rows = list(header.rows(enumerate(rows, 1), path))
+        self.head = [row.cells for row in self.rows[:SEARCHED_ROWS]]
 
     def _member(self, archive: ZipFile) -> str:
         """Return the name of the sheet's XML in the archive."""
-        book, links = (
-            ElementTree.fromstring(archive.read(f"xl/{x}"))
-            for x in ("workbook.xml", "_rels/workbook.xml.rels")
-        )
-        sheet = next(x for x in book.iterfind(".//{*}sheet") if x.get("name") == self._title)
-        target = next(
-            x.attrib["Target"]
-            for x in links
-            if x.get("Id") in [v for k, v in sheet.items() if k.endswith("}id")]
-        )
+        sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        sheet = next(sheet for sheet in sheets if sheet.get("name") == self._title)
+        link = next(value for key, value in sheet.items() if key.endswith("}id"))
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        target = next(x.attrib["Target"] for x in links if x.get("Id") == link)
         return posixpath.normpath(posixpath.join("/xl", target))[1:]
 
     def patch(self, changes: Mapping[int, Row], out: Path) -> None:
@@ -155,17 +143,11 @@ def write_sheet(rows: list[Row], fields: Sequence[str], out: Path) -> None:
     sheet = book.create_sheet()
 
     def cell(value: Any, line: int) -> Any:
-        if _is_number(value) or (
-            isinstance(value, bool | date | time | None) and not getattr(value, "tzinfo", None)
-        ):
+        has_own_type = isinstance(value, bool | date | time | None) and not getattr(value, "tzinfo", None)
+        if has_own_type or _is_number(value):
             return value
-        limits.check(
-            len(text := _encoded(value)),
-            limits.SHEET_CELL_CHARACTERS,
-            "characters in an xlsx cell",
-            name,
-            line,
-        )
+        text = _encoded(value)
+        limits.check(len(text), limits.SHEET_CELL_CHARACTERS, "characters in an xlsx cell", name, line)
         typed = WriteOnlyCell(sheet, text)
         typed.data_type, typed.number_format = "s", "@"  # never a formula, even after it is edited
         return typed

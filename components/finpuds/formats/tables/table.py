@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ class Table(ABC):
 
     flat = False  # its cells cannot hold lists, nor tell "nothing" from the text "NA"
     headerless = False
-    computed: Collection[str] = ()  # the columns that have formulas
+    computed: Set[str] = frozenset()  # the columns that have formulas
     fields: list[str]
     head: list[Row]  # the first rows, which are cheaper than all
     rows: list[TableRow]
@@ -53,7 +53,9 @@ class Header:
         wanted, texts = set(map(label_key, expect)), [[_name(cell) for cell in row] for row in rows] or [[]]
         known = [min(len({label_key(cell[:200]) for cell in row} & wanted), 2) for row in texts]
         filled = [sum(map(bool, row)) for row in texts]
-        top = next(i for i, count in enumerate(filled) if count >= min(max(filled), 2))
+        # Where data would start: below any title of one cell, and any comment that is narrower than the table.
+        least = [max(filled) if "".join(row[:1]).startswith("#") else min(max(filled), 2) for row in texts]
+        top = next(i for i, count in enumerate(filled) if count >= least[i])
         best = max(range(len(texts)), key=lambda i: (known[i], min(filled[i], 2) if known[i] else filled[i]))
         self.is_missing = known[best] < 2 and _is_data(texts[top], texts[top + 1 :], wanted)
         self.number = top if self.is_missing else best + 1  # the number of the last row that is no data
@@ -103,7 +105,7 @@ def _is_data(row: list[str], below: list[list[str]], wanted: set[str]) -> bool:
 def _guessed_names(rows: list[list[str]]) -> list[str]:
     """Name the text and the label, if one column has sentences and just one other has values that repeat."""
     names = [""] * len(rows[0])
-    columns = list(zip(*(row for row in rows if any(row)), strict=False))
+    columns = list(zip(*([*map(str.lower, row)] for row in rows if any(row)), strict=False))
     texts = [i for i, column in enumerate(columns) if 2 * sum(" " in x for x in set(column)) > len(column)]
     labels = [
         i for i, column in enumerate(columns) if column[0] and column[0] in column[1:] and i not in texts

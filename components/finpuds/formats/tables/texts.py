@@ -5,22 +5,19 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from finpuds.errors import FinpudsError, input_error
-from finpuds.formats.input_file import InputFile
+from finpuds.errors import FinpudsError
 from finpuds.formats.labels import is_number, label_key, no_values
-from finpuds.formats.layout import FileLayout
-from finpuds.formats.records import Record, Row
+from finpuds.formats.layout import FileLayout, Record, Relabelling, Row
 from finpuds.formats.tables import columns
 from finpuds.formats.tables.files import TABLES, unescaped
 from finpuds.formats.tables.label_cells import read_labels
 from finpuds.formats.tables.values import cell_text, is_empty, nested, plain
 from finpuds.formats.writeback.cells import new_cell
-from finpuds.formats.writeback.corrections import Relabelling
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|i ?alt|hovedtotal)\b[ :\d()]*", re.IGNORECASE)
 
 
-class Labelling(NamedTuple):
+class PlainRow(NamedTuple):
     """One annotator's labels for one text, as a plain row."""
 
     cells: Row
@@ -31,76 +28,61 @@ class Labelling(NamedTuple):
 
 
 class TextTable(FileLayout):
-    """A layout with rows of another shape turns them into plain ones in `labellings`, and back in `changed`."""
+    """A layout with rows of another shape makes them plain in `labellings`, and undoes that in `changed`."""
 
     title = "a table"
 
-    def __init__(self, file: InputFile) -> None:
-        super().__init__(file)
-        self.table = file.table
+    def recognises(self) -> bool:
+        # In a .txt file, only a clear header will do.
+        has_header = self.file.sample and self.file.table.fields[1:] and self.text_column()
+        return bool(self.file.suffix in TABLES or has_header) and self.recognises_rows()
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        if file.suffix in TABLES or not file.sample:
-            return file.suffix in TABLES
-        fields = file.table.fields  # in a .txt file, only a clear header will do
-        return len(fields) > 1 and bool(
-            columns.find(fields, *columns.TEXT, file.options.text_column or "text")
-        )
+    def recognises_rows(self) -> bool:
+        return True
 
-    def labellings(self, cells: Row) -> Iterable[Labelling]:
-        return [Labelling(cells)]
+    def labellings(self, cells: Row) -> Iterable[PlainRow]:
+        return [PlainRow(cells)]
 
     def changed(self, cells: Row, edit: Relabelling) -> Row:
         """Return the row's cells that get new values."""
-        tokens = nested(cells.get("tokens"))
-        return {
-            edit.column: new_cell(
-                edit, [x for x in tokens if isinstance(x, dict)] if isinstance(tokens, list) else ()
-            )
-        }
+        return {edit.column: new_cell(edit, nested(cells.get("tokens")))}
 
     def column(self, *names: str) -> str:
-        return next(iter(columns.find(self.table.fields, *names)), "")
+        """Return the table's own spelling of the first of these names that it has, or else ""."""
+        return next(iter(columns.find(self.file.table.fields, *names)), "")
+
+    def text_column(self) -> str:
+        return self.column(*([self.options.text_column] if self.options.text_column else columns.TEXT))
+
+    def required(self, name: str, option: str) -> str:
+        if not self.column(name):
+            raise self.file.error(columns.no_column(name, self.file.table.fields, option))
+        return self.column(name)
 
     def records(self) -> list[Record]:
-        records: list[Record] = []
-        is_ours = self.table.flat and "prediction" in self.table.fields  # `predict` guards against formulas
-        for number, line, cells in self.table.rows:
-            if is_ours:
+        table, records = self.file.table, list[Record]()
+        if self.options.annotator_column:
+            self.required(self.options.annotator_column, "--annotator-column")
+        for number, line, cells in table.rows:
+            if table.flat and "prediction" in cells:  # written by `predict`, which guards against formulas
                 cells.update({key: unescaped(value) for key, value in cells.items()})
-            if number == self.table.rows[-1].number and records and _is_total(cells):
+            if number == table.rows[-1].number and records and _is_total(cells):
                 self.file.note("total row", line, "left out the last row, which is a total")
                 continue
             try:
                 found = [self._record(labelling, number, line) for labelling in self.labellings(cells)]
-            except FinpudsError as error:
-                raise input_error(self.path, line, str(error)) from None
-            except RecursionError:
-                raise input_error(self.path, line, "the row is nested too deeply") from None
+            except (FinpudsError, RecursionError) as error:
+                raise self.file.error(str(error), line) from None
             if any(record.sentences or record.text.strip() for record in found):
                 records += found
             else:
                 self.file.note("no text", line, "left out a row with no text")
-        for name, option in (
-            (self.options.label_column, "label"),
-            (self.options.annotator_column, "annotator"),
-        ):
-            if (
-                name
-                and records
-                and not self.column(name)
-                and not any(r.label_column and option == "label" for r in records)
-            ):
-                raise input_error(
-                    self.path, None, columns.no_column(name, self.table.fields, f"--{option}-column")
-                )
-        if formulas := {record.label_column for record in records}.intersection(self.table.computed):
-            self.why_no_writeback = (
-                f'the labels in "{formulas.pop()}" are formulas; paste them as values first'
-            )
-        if self.table.flat:
-            self._clear_no_values([r for r in records if r.categories and r.categories[0].cell])
+        used = {record.label_column for record in records if record.label_column}
+        if self.options.label_column and records and not used:
+            self.required(self.options.label_column, "--label-column")
+        if used.intersection(table.computed):
+            self.why_no_writeback = "its labels are formulas; paste them as values first"
+        self._clear_no_values([x for x in records if table.flat and x.categories and x.categories[0].cell])
         return records
 
     def _clear_no_values(self, records: list[Record]) -> None:
@@ -111,28 +93,25 @@ class TextTable(FileLayout):
                 self.file.note("no value", record.line, f'"{record.cell}" is read as no label; {advice}')
                 record.categories = None
 
-    def _record(self, labelling: Labelling, number: int, line: int) -> Record:
-        cells = dict(labelling.cells)
-        roles = columns.roles_of(
-            (*cells,), self.options.text_column, labelling.label_column or self.options.label_column
-        )
+    def _record(self, labelling: PlainRow, number: int, line: int) -> Record:
+        cells, options = dict(labelling.cells), self.options
         record = Record(line, row=number, place=labelling.place, partial=labelling.partial)
-        named = columns.find((*cells,), self.options.annotator_column or "annotator")
-        record.annotator = (
-            cell_text(cells[named[0]] if named else labelling.annotator).strip().removesuffix(".0")
-        )
-        self.read(record, cells, roles)
-        # In a flat table, what `cell_text` made of a list or an object becomes that again.
-        inner = {key: nested(value) for key, value in cells.items()} if self.table.flat else cells
-        record.columns = {k: plain(inner[k] if cell_text(inner[k]) == v else v) for k, v in cells.items()}
+        named = [cells[key] for key in columns.find([*cells], options.annotator_column or "annotator")]
+        record.annotator = cell_text([*named, labelling.annotator][0]).strip().removesuffix(".0")
+        label_column = labelling.label_column or options.label_column
+        self.read(record, cells, columns.roles_of((*cells,), options.text_column, label_column))
+        for key, value in cells.items():
+            # In a flat table, what `cell_text` made of a list or an object becomes that again.
+            inner = nested(value) if self.file.table.flat else value
+            record.columns[key] = plain(inner if inner is value or cell_text(inner) == value else value)
         return record
 
     def read(self, record: Record, cells: Row, roles: columns.Roles) -> None:
         """Fill in the record, and take the cells that it uses out of `cells`."""
-        if roles.tokens != roles.text:
-            tokens = nested(cells.get(roles.tokens or ""))
+        if roles.tokens and roles.tokens != roles.text:
+            tokens = nested(cells[roles.tokens])
             if is_empty(tokens) or (isinstance(tokens, list) and all(isinstance(x, dict) for x in tokens)):
-                cells.pop(roles.tokens or "", None)  # Prodigy's and spaCy's, whose spans count characters too
+                del cells[roles.tokens]  # Prodigy's and spaCy's, whose spans count characters too
             elif not roles.text:
                 raise FinpudsError(f'expected a list of tokens in "{roles.tokens}", such as ["Hej", "Ib"]')
         if isinstance(text := cells.pop(roles.text or "", None), list | dict | bytes):
@@ -141,17 +120,17 @@ class TextTable(FileLayout):
             record.text, record.text_column = str(text), roles.text
             read_labels(record, cells, roles.labels, self.options.span_group)
 
-    def write_back(self, edits: list[Relabelling], out: Path) -> None:
-        rows = {row.number: row.cells for row in self.table.rows}
-        changes: dict[int, Row] = {}
-        for edit in edits:
-            for number, change in self.changes(edit, rows):
-                if change := {key: value for key, value in change.items() if value != rows[number].get(key)}:
-                    changes[number], rows[number] = changes.get(number, {}) | change, rows[number] | change
-        self.table.patch(changes, out)
+    def changes(self, edit: Relabelling, rows: dict[int, Row]) -> dict[int, Row]:
+        return {edit.record.row: self.changed(rows[edit.record.row], edit)}
 
-    def changes(self, edit: Relabelling, rows: dict[int, Row]) -> Iterable[tuple[int, Row]]:
-        return [(edit.record.row, self.changed(rows[edit.record.row], edit))]
+    def write_back(self, edits: list[Relabelling], out: Path) -> None:
+        rows = {row.number: row.cells for row in self.file.table.rows}
+        changes: dict[int, Row] = {}
+        for number, change in (pair for edit in edits for pair in self.changes(edit, rows).items()):
+            if change := {key: value for key, value in change.items() if value != rows[number].get(key)}:
+                # Several annotators may share a row, so the next edit must see this one.
+                changes[number], rows[number] = changes.get(number, {}) | change, rows[number] | change
+        self.file.table.patch(changes, out)
 
 
 def _is_total(cells: Row) -> bool:

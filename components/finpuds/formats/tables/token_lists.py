@@ -1,20 +1,17 @@
 """A table with a sentence in each row, as a list of tokens and a list of tags."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from finpuds.errors import FinpudsError
-from finpuds.formats.input_file import InputFile
-from finpuds.formats.labels import label_key, tidy
-from finpuds.formats.records import Record, Row, TaggedSentence
+from finpuds.formats.labels import label_key
+from finpuds.formats.layout import Record, Relabelling, Row, TaggedSentence
 from finpuds.formats.tables import columns
 from finpuds.formats.tables.label_cells import read_labels
 from finpuds.formats.tables.texts import TextTable
 from finpuds.formats.tables.values import cell_text, is_empty, nested, plain
-from finpuds.formats.tag_styles import MISSING, TAG_SHAPE, are_tags
+from finpuds.formats.tag_styles import TAG_SHAPE, are_tags, given_tag
 from finpuds.formats.writeback.cells import spelled_like
-from finpuds.formats.writeback.corrections import Relabelling
 
 
 def _list(value: Any) -> list[Any]:
@@ -32,18 +29,12 @@ def _tags(value: Any) -> list[Any]:
     return _list(value) or _joined_tags(value)
 
 
-def _tag(value: Any) -> str | None:
-    tag = value.strip() if isinstance(value, str) else tidy(cell_text(value))
-    return None if tag in MISSING or tag in ("-1", "-100") else tag  # as Hugging Face's datasets mark them
-
-
 def _tag_column(cells: Row, roles: columns.Roles, words: int) -> str:
     """A column such as "labels" may have categories instead, so it needs tags or a value for each word."""
     for name in roles.tags:
         values = _tags(cells[name])
-        if are_tags(values) or (
-            values and roles.tokens and (name not in roles.labels or len(values) == words)
-        ):
+        fits = roles.tokens and (name not in roles.labels or len(values) == words)
+        if values and (fits or are_tags(values)):
             return name
     return ""
 
@@ -65,25 +56,22 @@ class TokenLists(TextTable):
 
     title = "lists of tokens"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        if not TextTable.recognises(file):
-            return False
-        keys = columns.find(file.table.fields, *columns.TOKENS, file.options.text_column or "text")
-        has_lists = any(_list(row.cells.get(key)) for key in keys for row in file.table.rows)
-        return has_lists or any(_joined_tags(value)[1:] for row in file.table.head for value in row.values())
+    def recognises_rows(self) -> bool:
+        keys, table = {self.column(*columns.TOKENS), self.text_column()}, self.file.table
+        has_lists = any(_list(row.cells.get(key)) for key in keys for row in table.rows)
+        return has_lists or any(_joined_tags(value)[1:] for row in table.head for value in row.values())
 
     def read(self, record: Record, cells: Row, roles: columns.Roles) -> None:
         key = roles.tokens if roles.tokens and not is_empty(cells[roles.tokens]) else roles.text or ""
-        text = None if key == roles.text else cells.get(roles.text or "")
-        tag_column = _tag_column(cells, roles, 0 if text else len(_list(cells.get(key))))
-        # A text such as "[1]" is a text, unless it is all that the row has for its tags to belong to.
-        is_text = key != roles.tokens and isinstance(cells.get(key), str)
-        words = _list(cells.get(key)) if tag_column or not is_text else []
-        words = words or (cell_text(cells.get(key)).split() if tag_column else [])
-        if not words or (text and roles.labels and not tag_column):
-            super().read(record, cells, roles)
-            return
+        given, text = cells.get(key), None if key == roles.text else cells.get(roles.text or "")
+        tag_column = _tag_column(cells, roles, 0 if text else len(_list(given)))
+        if tag_column:
+            words = _list(given) or cell_text(given).split()
+        else:  # a text such as "[1]" is no list, and spans need the text
+            is_text = (key != roles.tokens and isinstance(given, str)) or (text and roles.labels)
+            words = [] if is_text else _list(given)
+        if not words:
+            return super().read(record, cells, roles)
         if "" in words or None in words:
             raise FinpudsError(f'a token in "{key}" is empty')
         sentence = TaggedSentence(list(map(str, words)), [record.line] * len(words), place=record.row)
@@ -94,13 +82,12 @@ class TokenLists(TextTable):
                 del cells[name]
         read_labels(record, cells, [] if tag_column else roles.labels, self.options.span_group)
         if tag_column:
-            record.label_column, record.cell, sentence.tags = tag_column, tags, list(map(_tag, _tags(tags)))
-            if len(sentence.tags) != len(words):
-                raise FinpudsError(
-                    f'there are {len(words)} tokens, but {len(sentence.tags)} tags in "{tag_column}"'
-                )
+            record.label_column, record.cell, sentence.tags = tag_column, tags, [*map(given_tag, _tags(tags))]
+            if (count := len(sentence.tags)) != len(words):
+                raise FinpudsError(f'there are {len(words)} tokens, but {count} tags in "{tag_column}"')
         for name in [name for name, value in cells.items() if len(_list(value)) == len(words)]:
             sentence.columns[name] = plain(_list(cells.pop(name)))
+        return None
 
     def records(self) -> list[Record]:
         records: list[Record] = []
@@ -115,16 +102,15 @@ class TokenLists(TextTable):
                 records.append(record)
         return records
 
-    def changes(self, edit: Relabelling, rows: dict[int, Row]) -> Iterable[tuple[int, Row]]:
+    def changes(self, edit: Relabelling, rows: dict[int, Row]) -> dict[int, Row]:
         if not (edit.record.sentences and edit.inventory.has_entities):
             return super().changes(edit, rows)
-        example, lists = edit.inventory.example.cell, dict[int, list[Any]]()
+        model, lists = edit.inventory.example.cell, dict[int, list[Any]]()
         for sentence, i, tag in edit.own_tags():
-            if sentence.place not in lists:
-                lists[sentence.place] = [*_tags(rows[sentence.place].get(edit.column))] or [
-                    *sentence.all_tags()
-                ]
-            lists[sentence.place][i] = (
-                int(tag) if tag.isdecimal() and not isinstance(_tags(example)[0], str) else tag
-            )
-        return [(number, {edit.column: spelled_like(tags, example)}) for number, tags in lists.items()]
+            old = _tags(rows[sentence.place].get(edit.column)) or sentence.all_tags()
+            is_numbered = tag.isdecimal() and not isinstance(_tags(model)[0], str)
+            lists.setdefault(sentence.place, list(old))[i] = int(tag) if is_numbered else tag
+        if _joined_tags(model):
+            gap = [*re.findall(", ?| ", model.strip()), " "][0]
+            return {number: {edit.column: gap.join(x or "_" for x in tags)} for number, tags in lists.items()}
+        return {number: {edit.column: spelled_like(tags, model)} for number, tags in lists.items()}

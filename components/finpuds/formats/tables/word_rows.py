@@ -1,105 +1,97 @@
 """A table with a word in each row. Sentences are told apart by a column of ids, or by empty rows."""
 
 import re
-from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-from finpuds.errors import input_error
-from finpuds.formats.input_file import DOCBIN, InputFile
 from finpuds.formats.labels import is_number, label_key
-from finpuds.formats.layout import FileLayout
-from finpuds.formats.records import Record, Row, TaggedSentence
+from finpuds.formats.layout import FileLayout, Record, Relabelling, Row, TaggedSentence
 from finpuds.formats.tables.columns import TEXT, TOKENS, WORD, find
+from finpuds.formats.tables.table import TableRow
 from finpuds.formats.tables.values import cell_text, is_empty, plain
-from finpuds.formats.tag_styles import MISSING, are_tags, tag_column
-from finpuds.formats.writeback.corrections import Relabelling
+from finpuds.formats.tag_styles import are_tags, given_tag, tag_column
 
-_SENTENCE_ID = re.compile(
-    r"id|(sent(ence)?|sætning|doc(ument)?|text)[\W_]*(id|idx|index|n[or]|num(ber)?|\W?)"
-)
+_SENTENCE_ID = re.compile(r"id|(sent(ence)?|sætning|doc(ument)?|text)[\W_]*(id|idx|index|n[or]|num(ber)?)?")
 
 
-def _columns(file: InputFile) -> tuple[str, str, list[str]]:
-    """Return the columns of words and tags, with "" for one that is not found, and those of sentence ids."""
-    fields, options = file.table.fields, file.options
-    values = {key: [cell_text(row.get(key)).strip() for row in file.table.head] for key in fields}
-    # A tag has no spaces, unlike the tags of a whole sentence.
-    best = tag_column([[x if " " not in x else "-" * 2 for x in column] for column in values.values()])
-    tags = (
-        find(fields, options.label_column) if options.label_column else [] if best is None else [fields[best]]
-    )
-    tags = [
-        key for key in tags or fields[-1:] if file.table.headerless or label_key(key) not in (*TEXT, *WORD)
-    ]
-    tag = next((key for key in tags if are_tags(values[key]) or options.tag_names), "")
-    first = fields[:1] if file.table.headerless and fields[2:] and not is_empty(values[fields[0]][:1]) else []
-    named = [key for key in fields if _SENTENCE_ID.fullmatch(label_key(key)) or key in first]
-    ids = [
-        key
-        for key in named
-        if key != tag and len(list(groupby(filter(None, values[key])))) < 0.7 * len(values[key])
-    ]
-    others = [key for key in fields if key not in (tag, *ids) and not all(map(is_number, values[key]))]
-    names = [options.text_column] if options.text_column else [*WORD, *TOKENS, *TEXT]
-    words = [key for key in find(fields, *names) if key not in ids] or ([] if options.text_column else others)
-    is_words = words and 2 * sum(" " in x or x[:2] in ("['", '["') for x in values[words[0]]) < len(
-        file.table.head
-    )
-    return words[0] if is_words else "", tag, ids
+def _mostly(conditions: list[bool]) -> bool:
+    return 2 * sum(conditions) > len(conditions)
 
 
 class WordRows(FileLayout):
     title = "a word per row"
 
-    @classmethod
-    def recognises(cls, file: InputFile) -> bool:
-        if file.path.is_dir() or file.suffix == DOCBIN or not (file.table.fields[1:] and file.table.head[1:]):
-            return False
-        word, tag, ids = _columns(file)
-        if file.options.tag_names and label_key(word) not in WORD:
-            return False
-        is_conll = bool(file.sample) and getattr(file.table, "delimiter", "") == "\t" and not ids
-        return bool(word and tag) and not is_conll
+    @cached_property
+    def _sample(self) -> dict[str, list[str]]:
+        table = self.file.table
+        return {key: [cell_text(row.get(key)).strip() for row in table.head] for key in table.fields}
 
-    def records(self) -> Iterator[Record]:
-        word, tag, ids = _columns(self.file)
-        if not (word and tag):
-            raise input_error(
-                self.path, None, "name its words and tags with --text-column and --label-column"
-            )
-        others = [key for key in self.file.table.fields if key not in (word, tag, *ids)]
-        records: list[Record] = []
-        previous, current = -1, dict[str, object]()
-        for number, line, cells in self.file.table.rows:
-            own: Row = current | {key: plain(cells[key]) for key in ids if not is_empty(cells.get(key))}
-            text, given = cell_text(cells.get(word)).strip(" "), cell_text(cells.get(tag)).strip()
-            if not text and given:
-                raise input_error(self.path, line, "the row has a tag but no word")
-            if not text:
-                continue
-            if own != current or (number > previous + 1 and not (ids and records)):
-                sentence = TaggedSentence([], [], [], columns={key: [] for key in others}, place=[])
-                records.append(Record(line, sentences=[sentence], columns=own, row=number, label_column=tag))
-            previous, current = number, own
-            values = [
-                text,
-                line,
-                None if given in MISSING else given,
-                number,
-                *(plain(cells.get(x)) for x in others),
-            ]
-            lists: list[Any] = [
-                sentence.words,
-                sentence.lines,
-                sentence.tags,
-                sentence.place,
-                *sentence.columns.values(),
-            ]
-            for items, value in zip(lists, values, strict=True):
-                items.append(value)
-        yield from records
+    @cached_property
+    def _tag(self) -> str:
+        """The column of tags, or "" if there is none. Numbered tags can only be told by their place."""
+        keys = [key for key, values in self._sample.items() if not _mostly([" " in x for x in values])]
+        if self.options.label_column:
+            keys = [key for key in find(self.file.table.fields, self.options.label_column) if key in keys]
+        if self.options.tag_names and find(self.file.table.fields, *WORD):
+            return keys[-1] if keys else ""
+        best = tag_column([self._sample[key] for key in keys])
+        return "" if best is None else keys[best]
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        """The columns that name a word's sentence: in each of its rows, or only in the first."""
+        fields = self.file.table.fields
+        keys = [key for key in fields if _SENTENCE_ID.fullmatch(label_key(key))]
+        keys += fields[:1] if self.file.table.headerless and len(fields) > 2 else []
+        runs = {key: len(list(groupby(filter(None, self._sample[key])))) for key in keys if key != self._tag}
+        return [key for key in runs if runs[key] < 0.7 * len(self._sample[key])]
+
+    @cached_property
+    def _word(self) -> str:
+        """The column of words: the one that has such a name, or else the first that has no other job."""
+        keys = [key for key in self._sample if key not in (self._tag, *self._ids)]
+        if self.options.text_column:
+            keys = find(self.file.table.fields, self.options.text_column)
+        unnumbered = [key for key in keys if not _mostly(list(map(is_number, self._sample[key])))]
+        key = [*find(keys, *WORD, *TOKENS, *TEXT), *unnumbered, ""][0]
+        return (
+            "" if not key or _mostly([" " in x or x[:2] in ("['", '["') for x in self._sample[key]]) else key
+        )
+
+    def recognises(self) -> bool:
+        if not self.file.has_rows or len(self.file.table.head) < 2 or not (self._tag and self._word):
+            return False
+        return bool(self._ids) or not _mostly(["\t" in line for line in self.file.sample])  # else it is CoNLL
+
+    def records(self) -> list[Record]:
+        if not (self._word and self._tag):
+            raise self.file.error("name its words and tags with --text-column and --label-column")
+        sentences: list[tuple[Row, list[TableRow]]] = []
+        ids, previous = dict[str, object](), -1
+        for row in self.file.table.rows:
+            word, tag = cell_text(row.cells.get(self._word)).strip(" "), row.cells.get(self._tag)
+            is_comment = cell_text(next(iter(row.cells.values())))[:1] == "#" and not are_tags([tag])
+            if not word and not is_empty(tag):
+                raise self.file.error("the row has a tag but no word", row.line)
+            if word and not (is_comment and row.number > previous + 1):
+                own = ids | {
+                    key: plain(row.cells[key]) for key in self._ids if not is_empty(row.cells.get(key))
+                }
+                if own != ids or (row.number > previous + 1 and not ids):
+                    sentences.append((own, []))
+                sentences[-1][1].append(row)
+                ids, previous = own, row.number
+        return [self._record(*sentence) for sentence in sentences]
+
+    def _record(self, ids: Row, rows: list[TableRow]) -> Record:
+        columns = {
+            key: [plain(row.cells.get(key)) for row in rows] for key in self._sample if key not in self._ids
+        }
+        words = [cell_text(word).strip(" ") for word in columns.pop(self._word)]
+        tags, lines = list(map(given_tag, columns.pop(self._tag))), [row.line for row in rows]
+        sentence = TaggedSentence(words, lines, tags, columns=columns, place=[row.number for row in rows])
+        return Record(lines[0], sentences=[sentence], columns=ids, row=rows[0].number, label_column=self._tag)
 
     def write_back(self, edits: list[Relabelling], out: Path) -> None:
         changes = {s.place[i]: {edit.column: tag} for edit in edits for s, i, tag in edit.own_tags()}

@@ -3,13 +3,10 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
-from itertools import chain
-from pathlib import Path
+from itertools import pairwise
 
-from finpuds.formats.layout import FileLayout
-from finpuds.formats.records import Record, Row, TaggedSentence
-from finpuds.formats.text import BOM, content
-from finpuds.formats.writeback.corrections import Relabelling
+from finpuds.formats.layout import FileLayout, Record, Relabelling, Row, TaggedSentence
+from finpuds.formats.text import BOM
 
 DOCUMENT_START = re.compile(r"\s*(-+DOC_?START-*|DOCSTART|#\s*newdoc)(\s|$)", re.IGNORECASE)
 COMMENTED_VALUE = re.compile(r"#\s*([\w.][\w. ]*?)\s*=(.*)")
@@ -18,8 +15,6 @@ _MAY_NOT_BE_A_WORD = frozenset(["", *"-#Dd \t", BOM])
 
 class WordLines(FileLayout):
     """A file that marks its documents has a record for each; any other, one for each sentence."""
-
-    header_line = 0
 
     def is_comment(self, line: str, in_sentence: bool) -> bool:
         return True
@@ -31,14 +26,12 @@ class WordLines(FileLayout):
     @abstractmethod
     def with_tag(self, line: str, tag: str) -> str: ...
 
-    def _sentences(self) -> Iterator[TaggedSentence | None]:
+    def _sentences(self, first: int) -> Iterator[TaggedSentence | None]:
         """Yield None where a document starts."""
         numbers: list[int] = []
         lines: list[str] = []
         values: Row = {}
-        for number, line in enumerate(
-            chain(self.file.text.lines[self.header_line :], [""]), self.header_line + 1
-        ):
+        for number, line in enumerate([*self.file.text.lines[first - 1 :], ""], first):
             line = line.rstrip("\r\n\x1a")
             if line[:1] in _MAY_NOT_BE_A_WORD:
                 line = line.lstrip(BOM)
@@ -49,29 +42,25 @@ class WordLines(FileLayout):
                 if is_break and line.strip(" \t"):
                     yield None
                 if is_break or (line[0] == "#" and self.is_comment(line, bool(lines))):
-                    values.update((x[1], x[2].strip()) for x in [COMMENTED_VALUE.match(line)] if x)
+                    if value := COMMENTED_VALUE.match(line):
+                        values[value[1]] = value[2].strip()
                     continue
             numbers.append(number)
             lines.append(line)
 
-    def records(self) -> list[Record]:
-        sentences = list(self._sentences())
+    def records(self, first_line: int = 1) -> list[Record]:
+        sentences = [
+            sentence for sentence in self._sentences(first_line) if sentence is None or sentence.words
+        ]
         has_documents = any(sentence is None for sentence in sentences)
         records: list[Record] = []
-        starts = True
-        for sentence in sentences:
-            if sentence and sentence.words:
-                if starts:
-                    records.append(
-                        Record(sentence.lines[0], columns=sentence.values, is_document=has_documents)
-                    )
+        for previous, sentence in pairwise([None, *sentences]):
+            if sentence and not (previous and has_documents):
+                records.append(Record(sentence.lines[0], columns=sentence.values, is_document=has_documents))
+            if sentence:
                 records[-1].sentences.append(sentence)
-            starts = sentence is None or not has_documents or (starts and not sentence.words)
         return records
 
-    def write_back(self, edits: list[Relabelling], out: Path) -> None:
-        tags = {sentence.lines[i]: tag for edit in edits for sentence, i, tag in edit.own_tags()}
-        lines = self.file.text.lines
-        self.file.text.write_with(
-            {n: self.with_tag(content(lines[n - 1]), tag) for n, tag in tags.items()}, out
-        )
+    def new_lines(self, edit: Relabelling) -> Iterator[tuple[int, str]]:
+        for sentence, i, tag in edit.own_tags():
+            yield sentence.lines[i], self.with_tag(self.file.text.line(sentence.lines[i]), tag)

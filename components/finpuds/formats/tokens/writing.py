@@ -8,8 +8,8 @@ from spacy.tokens import Doc
 
 from finpuds.errors import FinpudsError
 from finpuds.formats.docs import sentences_of
-from finpuds.formats.provenance import TOKENS, source
-from finpuds.formats.records import Row, TaggedSentence
+from finpuds.formats.provenance import source
+from finpuds.formats.records import TaggedSentence
 from finpuds.formats.tables.values import cell_text
 from finpuds.formats.token_attributes import ATTRIBUTES
 from finpuds.formats.tokens.conllu import COLUMNS, ENTITY_KEY, EXTRA_LINES, NO_SPACE
@@ -18,97 +18,113 @@ from finpuds.formats.tokens.sentences import COMMENTED_VALUE, DOCUMENT_START
 _BREAKS_A_LINE = re.compile("[\t\r\n\0]|^[ \ufeff]| $")
 
 
-def _cannot_hold(what: str, doc: Doc, out: Path) -> FinpudsError:
-    origin = source(doc)
-    where = f" (from {origin.file}, line {origin.line})" if origin.file else ""
-    return FinpudsError(f"{out.name} cannot hold {what}{where}; write .jsonl, .csv or .spacy instead")
-
-
-def _visible(sentence: TaggedSentence, doc: Doc, out: Path, lost: set[str]) -> dict[int, str]:
-    """Return the tag of each token by its index, but for those of white space, which a line cannot show."""
-    tags, begin_next = {}, False
-    for i, (word, tag) in enumerate(zip(sentence.words, sentence.all_tags(), strict=True)):
-        if not word.strip(" \t\r\n"):
-            begin_next = begin_next or (tag or "").startswith("B-")
-            lost.add("tokens of white space")
-        elif _BREAKS_A_LINE.search(word) or (word[0] in "-#Dd" and DOCUMENT_START.match(word)):
-            raise _cannot_hold(f"the token {word!r}", doc, out)
-        else:
-            tags[i], begin_next = (
-                f"B{tag[1:]}" if tag and begin_next and tag[:2] == "I-" else tag or "_",
-                False,
-            )
-    return tags
-
-
 def _cell(value: object) -> str:
     return " ".join(cell_text(value).split()) or "_"
 
 
-def _conll(sentence: TaggedSentence, tags: dict[int, str], others: list[str]) -> Iterator[str]:
-    columns = [sentence.columns.get(name) or [None] * len(sentence.words) for name in others]
-    for i, tag in tags.items():
-        yield "\t".join([sentence.words[i], *(_cell(column[i]) for column in columns), tag])
+class LineWriter:
+    def __init__(self, docs: Iterable[Doc], out: Path, lost: set[str]) -> None:
+        self._docs, self._out, self._lost = [(doc, sentences_of(doc)) for doc in docs], out, lost
+        self._has_documents = any(own[1:] or source(doc).is_document for doc, own in self._docs)
+        self._columns = dict.fromkeys(name for _, own in self._docs for x in own for name in x.columns)
 
+    def write(self) -> None:
+        """CoNLL often goes by .txt, so that is CoNLL if there are tags, and else has a text on each line."""
+        has_entities = any(doc.ents for doc, _ in self._docs)
+        for doc, _ in self._docs:
+            if doc.cats or (any(doc.spans.values()) and not has_entities):
+                raise self._cannot_hold(
+                    "text categories" if doc.cats else "span groups, its only labels", doc
+                )
+            self._lost.update(f'the span group "{name}"' for name in doc.spans)
+            self._lost.update(["annotators"] if source(doc).annotator else [])
+        is_plain = not any(sentence.tags for _, own in self._docs for sentence in own)
+        kinds = {".conllu": self._conllu, ".txt": self._plain if is_plain else self._conll}
+        lines = kinds.get(self._out.suffix.lower(), self._conll)()
+        self._out.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="")
 
-def _conllu(sentence: TaggedSentence, tags: dict[int, str], values: Row, doc: Doc) -> Iterator[str]:
-    tokens = {i: doc[sentence.place + i] for i in tags}
-    spaces = {i: bool(x.whitespace_) or x.i + 1 == len(doc) or x.nbor().is_space for i, x in tokens.items()}
-    text = values.pop("original text", "".join(sentence.words[i] + " " * spaces[i] for i in tags))
-    yield from (f"# {key} = {' '.join(cell_text(x).split())}" for key, x in (values | {"text": text}).items())
-    numbers = {str(i + 1): number for number, i in enumerate(tags, 1)}
-    for number, (i, tag) in enumerate(tags.items(), 1):
-        row = {name: column[i] for name, column in sentence.columns.items()}
-        yield from filter(None, [row.get(EXTRA_LINES)])
-        misc = [ENTITY_KEY + tag] * bool(sentence.tags) + [NO_SPACE] * (not spaces[i])
-        row["head"] = numbers.get(str(row.get("head")), row.get("head"))
-        row["misc"] = "|".join(filter(None, [*misc, cell_text(row.get("misc"))]))
-        yield "\t".join([str(number), sentence.words[i], *(_cell(row.get(name)) for name in COLUMNS)])
+    def _cannot_hold(self, what: str, doc: Doc) -> FinpudsError:
+        origin = source(doc)
+        where = f" (from {origin.file}, line {origin.line})" if origin.file else ""
+        return FinpudsError(
+            f"{self._out.name} cannot hold {what}{where}; write .jsonl, .csv or .spacy instead"
+        )
 
+    def _lose(self, names: Iterable[str]) -> None:
+        self._lost.update(f'"{name}"' for name in names)
 
-def write_lines(docs: Iterable[Doc], out: Path, lost: set[str]) -> None:
-    """CoNLL often goes by .txt, so that is CoNLL if there are tags, and else has a text on each line."""
-    docs, universal = list(docs), out.suffix.lower() == ".conllu"
-    has_tags = any(len(doc) and doc.has_annotation("ENT_IOB") for doc in docs)
-    for doc in docs:
-        if doc.cats or (any(doc.spans.values()) and not has_tags):
-            raise _cannot_hold("text categories" if doc.cats else "span groups, the only labels", doc, out)
-        lost.update(["span groups"] * any(doc.spans.values()), ["annotators"] * bool(source(doc).annotator))
-    if out.suffix.lower() == ".txt" and not has_tags:
-        for doc in docs:
+    def _visible(self, sentence: TaggedSentence, doc: Doc) -> dict[int, str]:
+        """Return the tag of each token by its index, but for those of white space, which a line cannot show."""
+        tags, begin_next = {}, False
+        for i, (word, tag) in enumerate(zip(sentence.words, sentence.all_tags(), strict=True)):
+            if not word.strip(" \t\r\n"):
+                begin_next = begin_next or (tag or "").startswith("B-")
+                self._lost.add("tokens of white space")
+                continue
+            if _BREAKS_A_LINE.search(word) or (word[0] in "-#Dd" and DOCUMENT_START.match(word)):
+                raise self._cannot_hold(f"the token {word!r}", doc)
+            tags[i] = f"B{tag[1:]}" if tag and begin_next and tag.startswith("I-") else tag or "_"
+            begin_next = False
+        return tags
+
+    def _plain(self) -> Iterator[str]:
+        for doc, _ in self._docs:
             if "\n" in doc.text or "\r" in doc.text:
-                raise _cannot_hold("a text with a line break", doc, out)
-            lost.update(f'"{name}"' for name in source(doc).columns)
-            lost.update(["tokens"] * (TOKENS in doc.user_data))
-        lines = [doc.text for doc in docs]
-    else:
-        lines = list(_token_lines(docs, out, lost, universal))
-    out.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="")
+                raise self._cannot_hold("a text with a line break", doc)
+            self._lose([*self._columns, *source(doc).columns])
+            yield doc.text
 
+    def _conll(self) -> Iterator[str]:
+        """Its columns have no names, so those that mean nothing without one are left out."""
+        others = [name for name in self._columns if name not in (*COLUMNS, EXTRA_LINES, *ATTRIBUTES)]
+        self._lose(self._columns.keys() - others)
+        for doc, sentences in self._docs:
+            if self._has_documents:
+                yield "\t".join(["-DOCSTART-", *["-X-"] * len(others), "O\n"])
+            for sentence in sentences:
+                self._lose([*source(doc).columns, *sentence.values])
+                self._lost.update([] if all((sentence.spaces or [])[:-1]) else ["the spacing between tokens"])
+                columns = [sentence.columns.get(name) or [None] * len(sentence.words) for name in others]
+                for i, tag in self._visible(sentence, doc).items():
+                    yield "\t".join([sentence.words[i], *(_cell(column[i]) for column in columns), tag])
+                yield ""
 
-def _token_lines(docs: list[Doc], out: Path, lost: set[str], universal: bool) -> Iterator[str]:
-    split = [(doc, source(doc), sentences_of(doc)) for doc in docs]
-    has_documents = any(sentences[1:] or origin.is_document for _, origin, sentences in split)
-    names = dict.fromkeys(
-        name for *_, sentences in split for sentence in sentences for name in sentence.columns
-    )
-    universal_names = {*COLUMNS, EXTRA_LINES}
-    others = [name for name in names if name not in {*universal_names, *ATTRIBUTES}]
-    lost.update(f'"{name}"' for name in names if name not in (universal_names if universal else others))
-    for doc, origin, sentences in split:
-        if has_documents and not (universal and "newdoc id" in origin.columns):
-            yield "# newdoc" if universal else "\t".join(["-DOCSTART-", *["-X-"] * len(others), "O\n"])
-        for sentence in sentences:
-            tags, values = (
-                _visible(sentence, doc, out, lost),
-                {**(sentence.values if sentence.place else origin.columns)},
+    def _conllu(self) -> Iterator[str]:
+        self._lose(self._columns.keys() - {*COLUMNS, EXTRA_LINES})
+        for doc, sentences in self._docs:
+            if self._has_documents and "newdoc id" not in source(doc).columns:
+                yield "# newdoc"
+            for sentence in sentences:
+                yield from self._conllu_sentence(sentence, doc)
+
+    def _conllu_sentence(self, sentence: TaggedSentence, doc: Doc) -> Iterator[str]:
+        tags, values = (
+            self._visible(sentence, doc),
+            dict(sentence.values if sentence.place else source(doc).columns),
+        )
+        if "|" in "".join(tags.values()):
+            raise self._cannot_hold("a tag with a | in it", doc)
+        tokens = {i: doc[sentence.place + i] for i in tags}
+        spaces = {
+            i: bool(x.whitespace_) or x.i + 1 == len(doc) or x.nbor().is_space for i, x in tokens.items()
+        }
+        text = "".join(sentence.words[i] + " " * spaces[i] for i in tags)
+        values["text"] = values.pop("original text", None) or text
+        comments = {key: f"# {key} = {_cell(value)}" for key, value in values.items() if cell_text(value)}
+        self._lose(key for key, comment in comments.items() if not COMMENTED_VALUE.match(comment))
+        yield from filter(COMMENTED_VALUE.match, comments.values())
+        numbers = {str(i + 1): number for number, i in enumerate(tags, 1)}
+        for i, tag in tags.items():
+            row = {name: column[i] for name, column in sentence.columns.items()}
+            misc = [
+                sentence.tags and ENTITY_KEY + tag,
+                not spaces[i] and NO_SPACE,
+                cell_text(row.get("misc")),
+            ]
+            row["misc"] = "|".join(map(str, filter(None, misc)))
+            row["head"] = numbers.get(str(row.get("head")), row.get("head"))
+            yield from cell_text(row.get(EXTRA_LINES)).splitlines()
+            yield "\t".join(
+                [str(numbers[str(i + 1)]), sentence.words[i], *(_cell(row.get(x)) for x in COLUMNS)]
             )
-            held = {key: x for key, x in values.items() if universal and COMMENTED_VALUE.match(f"# {key} =")}
-            lost.update(f'"{key}"' for key in values.keys() - held.keys())
-            lost.update(
-                ["the spacing between tokens"] * (not universal and not all((sentence.spaces or [])[:-1]))
-            )
-            if universal and "|" in "".join(tags.values()):
-                raise _cannot_hold("a tag with a | in it", doc, out)
-            yield from _conllu(sentence, tags, held, doc) if universal else _conll(sentence, tags, others)
-            yield ""
+        yield ""

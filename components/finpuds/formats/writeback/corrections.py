@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from finpuds.formats.inventory import Inventory
+from finpuds.formats.labels import add_up_to_one, score_of
 from finpuds.formats.records import Correction, GivenSpan, Record, TaggedSentence
 from finpuds.tasks import schemes
 from finpuds.tasks.schemes import Entity, split_tag
@@ -34,7 +35,11 @@ class Relabelling:
         return (self.record if self.record.is_labelled() else self.inventory.example).label_column or "label"
 
     def error(self, message: str) -> Exception:
-        return self.inventory.file.error(self.record, message)
+        return self.inventory.file.error(message, self.record)
+
+    def spelled(self, label: str) -> Any:
+        """Return a label as the file most often writes it."""
+        return self.inventory.spellings.written.get(label, label)
 
     def categories(self) -> set[str]:
         choices = {
@@ -47,11 +52,13 @@ class Relabelling:
     def scores(self, old: Mapping[str, Any]) -> dict[str, Any]:
         """Return `old` with the new categories. Where several are allowed, scores that agree with them stay."""
         wanted, name = self.categories(), self.inventory.spellings.name
-        kind = next((type(score) for score in old.values() if score is not None), float)
+        kind = next((type(x) for x in old.values() if isinstance(x, int | float)), float)
         new = {**old, **dict.fromkeys(sorted(wanted.difference(map(name, old))))}
-        is_distribution = not self.inventory.multilabel and abs(sum(filter(None, old.values())) - 1) < 0.025
+        is_distribution = not self.inventory.multilabel and add_up_to_one(
+            score_of(x) or 0 for x in old.values()
+        )
         for key, score in new.items():
-            agrees = (name(key) in wanted) == ((score or 0) >= 0.5)
+            agrees = (name(key) in wanted) == ((score_of(score) or 0) >= 0.5)
             if not agrees or (score and is_distribution):
                 new[key] = kind(name(key) in wanted)
         return new
