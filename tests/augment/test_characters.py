@@ -31,7 +31,7 @@ def changed(old, new):
     ],
 )
 def test_level_is_the_rate_that_comes_out(danish, make, run, name, count, level, on_strings):
-    augmenter = make(name, level=level)
+    augmenter = make(name, negations=True, level=level)
     copies = [
         list(augment_texts([TEXT], danish, augmenter))[1] if on_strings else run(augmenter, TEXT)[0].text
         for _ in range(4 if level < 0.1 else 1)

@@ -98,7 +98,6 @@ def test_names_are_shortened_and_reordered(annotate, make, run, style, expected)
     [
         ({"names": "faker"}, "corpus, generated"),
         ({"names": {"PER": []}}, "names.PER"),
-        ({"names": {"MISC": "generated"}}, "MISC"),
         ({"locale": "dansk"}, "da_DK"),
     ],
 )

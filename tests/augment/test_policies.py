@@ -2,6 +2,7 @@
 
 import inspect
 from pathlib import Path
+from string import ascii_lowercase
 
 import pandas
 import pytest
@@ -52,8 +53,9 @@ def test_danlp_spells_out_every_setting():
 @pytest.mark.parametrize("name", ["danlp", "light", "ner", "sentiment"])
 @pytest.mark.parametrize("copies", [0, 1, 3])
 def test_copies_is_the_number_in_all(danish, name, copies):
-    augmenter = load_policy(name, copies=copies, overrides=SYNONYMS if name == "danlp" else None)
-    assert len(list(augment_texts([LONG], danish, augmenter))) == 1 + copies
+    overrides = {"danlp": SYNONYMS, "ner": {"vars.noisy": 1.0}}.get(name)
+    augmenter = load_policy(name, copies=copies, overrides=overrides)
+    assert len(list(augment_texts([LONG * 20], danish, augmenter))) == 1 + copies
 
 
 def test_the_seed_reaches_every_step(danish, make):
@@ -70,9 +72,9 @@ def test_the_seed_reaches_every_step(danish, make):
 )
 def test_light_works_in_any_language(lang, text):
     nlp = spacy.blank(lang)
-    original, copy = augment_docs([nlp(text * 40)], nlp, load_policy("light"))
+    original, copy = augment_docs([nlp(text * 200)], nlp, load_policy("light"))
     assert copy.text != original.text
-    assert set(copy.text.lower()) <= set(text.lower() + " ")
+    assert set(copy.text.lower()) <= set(text.lower() + " " + (ascii_lowercase if lang == "xx" else ""))
 
 
 @pytest.mark.parametrize(
@@ -89,6 +91,11 @@ def test_light_works_in_any_language(lang, text):
         ('[vars]\nx = 1\n[augmenter]\n@augmenters = "finpuds.case.v1"', {"vars.y": 2}, 'no "vars.y"'),
         ('[augmenter]\n@augmenters = "finpuds.chain.v1"\nsteps = ["case"]', None, "not an augmenter"),
         ('[augmenter]\n@augmenters = "finpuds.chain.v1"', None, "steps"),
+        (
+            '[settings]\nproofread = true\n[augmenter]\n@augmenters = "finpuds.case.v1"',
+            None,
+            "--set settings.proofread",
+        ),
         ('[augmenter]\n@augmenters = "finpuds.policy.v1"\nname = "PATH"', None, "includes itself"),
     ],
 )

@@ -20,17 +20,18 @@ REGISTERED = sorted(
 )
 COMBINATORS = {"chain", "each", "one_of", "sometimes", "balance", "policy"}
 LARGE_DOWNLOAD = {"masked_swap"}  # it shares all but its candidates with the other swaps
-NEW_TEXTS = {"negation_mix", "sentiment_mix"}  # they add texts of their own, and edit none
+NEW_TEXTS = {"negation_mix", "sentiment_mix", "name_mix"}  # they add texts of their own, and edit none
 RENAMERS = {"entity_replace", "known_names"}
 EDITORS = [name for name in REGISTERED if name not in COMBINATORS | LARGE_DOWNLOAD | NEW_TEXTS]
 SETTINGS = {
-    "case": [{"style": style} for style in ("lower", "upper", "title", "random")],
-    "char_table": [{"table": "aeoeaa"}, {"table": "ocr"}],
+    "case": [{"style": style} for style in ("lower", "upper", "title", "random", "sentence")],
+    "char_table": [{"table": "aeoeaa"}, {"table": "ocr"}, {"table": "dropped"}],
     "entity_replace": [
         {},
         {"names": "generated"},
         {"names": {"PER": ["Bo", "Anne Marie Berg", "A/S Nord (DK)"]}},
     ],
+    "known_names": [{"people": True}],
     "word_insert": [{}, {"words": ["altså", "jo, vel"]}],
     "word_replace": [
         {"table": {"god": ["fin", "ikke så ringe"], "på": "i", "Møller": "Berg"}, "entities": True}

@@ -11,6 +11,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from finpuds.augment.engine.base import Augmenter, RandomStream, check_count, check_level
+from finpuds.augment.engine.mixing import Mixer
 from finpuds.augment.engine.rebuild import to_example
 from finpuds.augment.engine.tokens import Tokens
 from finpuds.errors import FinpudsError
@@ -23,25 +24,66 @@ _ATTEMPTS_PER_COPY = 4
 
 @registry.augmenters("finpuds.chain.v1")
 def chain(steps: Steps, *, copies: int = 1, keep_original: bool = True, seed: int = 0) -> Augmenter:
-    """Make `copies` copies, each by running all the steps on the original. Duplicates are dropped."""
+    """Make copies, each by running all the steps on the original. Duplicates are dropped.
+
+    Args:
+        steps: The augmenters, as a list or as the sections of a config.
+        copies: How many to make of each text.
+        keep_original: Whether the original comes first.
+        seed: Seeds the random stream.
+
+    >>> from finpuds.augment.characters.casing import case
+    >>> chain([case(level=1.0)]).sample("God Dag")
+    ['God Dag', 'god dag']
+    """
     return Chain(_adapt_all(steps), copies, keep_original, seed)
 
 
 @registry.augmenters("finpuds.each.v1")
 def each(steps: Steps, *, keep_original: bool = True, seed: int = 0) -> Augmenter:
-    """Run every step on the original, and give all their copies. Duplicates are dropped."""
+    """Run every step on the original, and give all their copies. Duplicates are dropped.
+
+    Args:
+        steps: The augmenters, as a list or as the sections of a config.
+        keep_original: Whether the original comes first.
+        seed: Seeds the random stream.
+
+    >>> from finpuds.augment.characters.casing import case
+    >>> each([case(level=1.0), case(level=1.0, style="upper")]).sample("God Dag")
+    ['God Dag', 'god dag', 'GOD DAG']
+    """
     return Each(_adapt_all(steps), keep_original, seed)
 
 
 @registry.augmenters("finpuds.one_of.v1")
 def one_of(steps: Steps, *, weights: list[float] | None = None, seed: int = 0) -> Augmenter:
-    """Run one of the steps, drawn anew for each text."""
+    """Run one of the steps, drawn anew for each text.
+
+    Args:
+        steps: The augmenters, as a list or as the sections of a config.
+        weights: How often each step is drawn; by default equally often.
+        seed: Seeds the random stream.
+
+    >>> from finpuds.augment.characters.casing import case
+    >>> one_of([case(level=1.0), case(level=1.0, style="upper")], weights=[0, 1]).sample("God Dag")
+    ['GOD DAG']
+    """
     return OneOf(_adapt_all(steps), weights, seed)
 
 
 @registry.augmenters("finpuds.sometimes.v1")
 def sometimes(augmenter: SpacyAugmenter, *, level: float = 0.5, seed: int = 0) -> Augmenter:
-    """Run an augmenter on the share `level` of the texts."""
+    """Run an augmenter on some of the texts.
+
+    Args:
+        augmenter: Any spaCy augmenter.
+        level: The share of the texts.
+        seed: Seeds the random stream.
+
+    >>> from finpuds.augment.characters.casing import case
+    >>> sometimes(case(level=1.0), level=1.0).sample("God Dag")
+    ['god dag']
+    """
     return Sometimes(adapt(augmenter), level, seed)
 
 
@@ -49,7 +91,17 @@ def sometimes(augmenter: SpacyAugmenter, *, level: float = 0.5, seed: int = 0) -
 def balance(augmenter: SpacyAugmenter, *, copies: int | dict[str, int] = 8, seed: int = 0) -> Augmenter:
     """Keep every text, and add copies in the smaller categories until they match the largest.
 
-    `copies` is the most for one text, or else the exact number for the texts of each label.
+    Args:
+        augmenter: Makes the copies.
+        copies: The most for one text, or else the exact number for the texts of each label.
+        seed: Seeds the random stream.
+
+    >>> from finpuds.augment.characters.casing import case
+    >>> from spacy import blank
+    >>> doc = blank("da")("Filmen er god")
+    >>> doc.cats = {"positiv": 1.0, "negativ": 0.0}
+    >>> balance(case(level=1.0), copies={"positiv": 1}).sample(doc)
+    ['Filmen er god', 'filmen er god']
     """
     return Balance(adapt(augmenter), copies, seed)
 
@@ -195,9 +247,10 @@ def with_copies(augmenter: Augmenter, copies: int) -> Augmenter:
     if isinstance(augmenter, Balance):
         return Balance(augmenter.steps[0], copies, augmenter.seed)
     if isinstance(augmenter, Each) and copies:
-        steps = augmenter.steps[:copies]
+        mixers = [step for step in augmenter.steps if isinstance(step, Mixer)]
+        steps = [step for step in augmenter.steps if step not in mixers][:copies]
         shares = [with_copies(step, len(range(n, copies, len(steps)))) for n, step in enumerate(steps)]
-        return Each(shares, augmenter.keep_original, augmenter.seed)
+        return Each(shares + mixers, augmenter.keep_original, augmenter.seed)
     return Chain([augmenter], copies, True, augmenter.seed)
 
 

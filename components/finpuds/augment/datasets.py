@@ -1,5 +1,7 @@
 """Augmenting whole collections: Docs, strings and DataFrames. Each original comes once, before its copies."""
 
+import hashlib
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sized
 from difflib import SequenceMatcher
 from functools import partial
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from finpuds.augment.characters.typos import Typos
+from finpuds import formats
 from finpuds.augment.combinators import SpacyAugmenter, adapt
 from finpuds.augment.engine.base import BATCH
 from finpuds.augment.engine.rebuild import to_doc
@@ -22,6 +24,9 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 
+ORIGIN_COLUMN = "augmented_from"
+_ADDED_IN_PREVIEW = 3
+
 
 class Piece(NamedTuple):
     text: str
@@ -29,7 +34,10 @@ class Piece(NamedTuple):
 
 
 class Change(NamedTuple):
-    """A text and one copy of it. Each one's pieces join to its text. The labels are categories, or ""."""
+    """A text and one copy of it. Each one's pieces join to its text. The labels are categories, or "".
+
+    For a sentence that was added and is no copy, `before` is empty.
+    """
 
     before: list[Piece]
     after: list[Piece]
@@ -38,7 +46,7 @@ class Change(NamedTuple):
 
 
 def augment_docs(docs: Iterable[Doc], nlp: Language, augmenter: SpacyAugmenter) -> Iterator[Doc]:
-    """Yield each Doc and then its distinct copies.
+    """Yield each Doc, and then its distinct copies and any sentences that the augmenter adds.
 
     An augmenter that has not been prepared studies a list whole, and a stream in batches as they come.
     """
@@ -47,12 +55,33 @@ def augment_docs(docs: Iterable[Doc], nlp: Language, augmenter: SpacyAugmenter) 
         yield from map(to_doc, copies.values())
 
 
+def augment_for_file(docs: Iterable[Doc], nlp: Language, augmenter: SpacyAugmenter) -> Iterator[Doc]:
+    """As `augment_docs`, giving each Doc the column `ORIGIN_COLUMN`: equal for an original and its copies."""
+    added = 0
+    for doc, copies in _augment(map(_with_origin, docs), partial(Tokens.from_doc, nlp), augmenter):
+        yield doc
+        for copy in copies.values():
+            added += copy.source.is_added
+            yield _with_origin(to_doc(copy))
+    if added:
+        logging.getLogger("finpuds").info(
+            "The policy adds %s model-written sentences of its own, besides the copies", f"{added:,}"
+        )
+
+
+def _with_origin(doc: Doc) -> Doc:
+    """Name the Doc as its own original, unless it has one. A digest of the text survives sorting and joining."""
+    if not formats.source(doc).columns.get(ORIGIN_COLUMN):
+        # The letter keeps spreadsheets from reading a digest such as 12e4 as a number.
+        digest = hashlib.sha256(doc.text.encode(errors="surrogatepass")).hexdigest()
+        formats.set_column(doc, ORIGIN_COLUMN, f"t{digest[:12]}")
+    return doc
+
+
 def augment_texts(texts: Iterable[str], nlp: Language, augmenter: SpacyAugmenter) -> Iterator[str]:
     """Yield each text and then its distinct copies. No Doc is made, unless a step needs one."""
     if isinstance(texts, str):
         raise FinpudsError("texts is one string; give a list of strings")
-    if isinstance(augmenter, Typos):
-        return augmenter.rewrite(nlp, texts)
     results = _augment(texts, partial(Tokens.from_text, nlp), augmenter)
     return chain.from_iterable((text, *copies) for text, copies in results)
 
@@ -69,6 +98,7 @@ def augment_frame(
     """Return each row and then its copies, with the index of the original in the new column `source`.
 
     Name the `label` column for augmenters that read or change categories. A row with no text gets no copies.
+    A sentence that the augmenter adds has only its text and label.
     """
     for column in (text, label):
         if column is not None and column not in frame:
@@ -90,10 +120,11 @@ def augment_frame(
     for row, copies in _augment(range(len(frame)), view, augmenter):
         rows.append((row, texts[row], labels[row]))
         rows += [
-            (row, new, classes.get(_label(copy), _label(copy) or labels[row])) for new, copy in copies.items()
+            (-1 if copy.source.is_added else row, new, classes.get(_label(copy), _label(copy) or labels[row]))
+            for new, copy in copies.items()
         ]
-    result = frame.iloc[[row for row, _, _ in rows]].copy()
-    result[source] = result.index.to_flat_index()
+    numbered = frame.assign(**{source: frame.index.to_flat_index()}).reset_index(drop=True)
+    result = numbered.reindex([row for row, _, _ in rows])
     result[text] = [new for _, new, _ in rows]
     if label is not None:
         result[label] = type(frame[label])([new for _, _, new in rows], dtype=frame[label].dtype).array
@@ -103,10 +134,17 @@ def augment_frame(
 def preview(
     docs: Iterable[Doc], nlp: Language, augmenter: SpacyAugmenter, *, limit: int = 10
 ) -> list[Change]:
-    """Return the first copy of each of the first `limit` Docs that get one."""
-    results = _augment(iter(docs), partial(Tokens.from_doc, nlp), augmenter, batch=200)
-    pairs = ((Tokens.from_doc(nlp, doc), next(iter(copies.values()))) for doc, copies in results if copies)
-    return [_compare(before, after) for before, after in islice(pairs, limit)]
+    """Return the first copy of each of the first `limit` Docs that get one, and a few added sentences."""
+    changes: list[Change] = []
+    added: list[Change] = []
+    for doc, variants in _augment(iter(docs), partial(Tokens.from_doc, nlp), augmenter, batch=200):
+        new = [variant for variant in variants.values() if variant.source.is_added]
+        added += [Change([], [Piece(each.text, True)], "", _label(each)) for each in new[:1]]
+        if copy := next((variant for variant in variants.values() if variant not in new), None):
+            changes.append(_compare(Tokens.from_doc(nlp, doc), copy))
+        if len(changes) >= limit:
+            break
+    return changes[:limit] + added[:_ADDED_IN_PREVIEW]
 
 
 def _augment(
@@ -123,6 +161,8 @@ def _augment(
         texts = list(map(view, some))
         if studies:
             augmenter.study(texts)
+            if size is None:
+                augmenter.conclude()
         for item, tokens in zip(some, texts, strict=True):
             copies = {copy.text: copy for copy in variants(tokens, rng) if copy is not tokens}
             if copies:

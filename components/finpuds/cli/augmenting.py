@@ -19,6 +19,10 @@ def augment(
     seed: o.Seed = 0,
     preview: Annotated[bool, typer.Option("--preview", help="Show examples, and write nothing.")] = False,
     overrides: o.Overrides = None,
+    label_map: Annotated[
+        str | None,
+        typer.Option(metavar="OURS=THEIRS,...", help="What the labels stand for, as in NAVN=PER,FIRMA=ORG."),
+    ] = None,
     overwrite: o.Overwrite = False,
     code: o.Code = None,
     **reading: Any,
@@ -41,6 +45,8 @@ def augment(
             ("-", "red", change.before, change.label_before),
             ("+", "green", change.after, change.label_after),
         ):
+            if not pieces:
+                continue
             text = "".join(
                 typer.style(printable(p.text), fg=colour, bold=True) if p.changed else printable(p.text)
                 for p in pieces

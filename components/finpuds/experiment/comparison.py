@@ -10,7 +10,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from finpuds.augment import Split, default_policy, infer_labels, negation_docs, negation_file
+from finpuds.augment import Split, infer_labels, negation_docs, negation_file, policy_for
 from finpuds.errors import FinpudsError
 from finpuds.experiment.data import ComparedData
 from finpuds.experiment.results import (
@@ -95,7 +95,7 @@ class Experiment:
         policies = list(dict.fromkeys(plan.policies))
         others = data.extra or data.corrected or plan.search or plan.proofread
         if not (policies or others or (plan.negation and self.polarities)):
-            policies = [default_policy(data.task.name != "entities", recipe.lang)]
+            policies = [policy_for(data.task.name, recipe.lang)]
         self.trainer.check_policies(policies)
         for policy in policies:
             name = Path(policy).stem

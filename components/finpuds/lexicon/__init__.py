@@ -3,9 +3,10 @@
 from finpuds.lexicon.inflection import load_inflector
 from finpuds.lexicon.pipelines import default_pipeline, load_pipeline
 from finpuds.lexicon.polarity import polarities, polarity
-from finpuds.lexicon.proofreading import Proofreader, load_proofreader, proofread_text, proofread_words
+from finpuds.lexicon.proofreading import Proofreader, load_proofreader
 from finpuds.lexicon.synonyms import load_synonyms, shipped_synonyms
 from finpuds.lexicon.vectors import load_vectors, set_vectors
+from finpuds.lexicon.vocabulary import ordinary_words
 from finpuds.lexicon.wordlists import negation_words, word_lists
 
 __all__ = [
@@ -17,10 +18,9 @@ __all__ = [
     "load_synonyms",
     "load_vectors",
     "negation_words",
+    "ordinary_words",
     "polarities",
     "polarity",
-    "proofread_text",
-    "proofread_words",
     "set_vectors",
     "shipped_synonyms",
     "word_lists",

@@ -116,14 +116,6 @@ def load_proofreader(lang: str) -> Proofreader:
     )
 
 
-def proofread_text(text: str, lang: str) -> str:
-    return load_proofreader(lang).text(text)
-
-
-def proofread_words(words: Sequence[str], lang: str) -> list[str]:
-    return load_proofreader(lang).words(words)
-
-
 class _Speller:
     """A noisy-channel model of single words, with the tables that make it quick."""
 

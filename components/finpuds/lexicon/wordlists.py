@@ -24,6 +24,7 @@ class WordLists:
         self.governed = frozenset(lists["governed"].split())
         self.phrases = frozenset(tuple(phrase.split("+")) for phrase in lists["phrases"].split())
         self.groups = re.compile("|".join(lists["groups"].split()) or "(?!)")
+        self.vulgar = re.compile("|".join(lists["vulgar"].split()) or "(?!)")
         self.negating_prefixes = tuple(lists["negating_prefixes"].split())
         self.negating_suffixes = tuple(lists["negating_suffixes"].split())
         sides = (entry.split("/") for entry in lists["opposites"].split())

@@ -21,6 +21,7 @@ _STYLES: dict[str, Callable[[str, RandomStream], str]] = {
     "lower": lambda word, rng: word.lower(),
     "upper": lambda word, rng: word.upper(),
     "title": lambda word, rng: word.capitalize() if word.isupper() else word[0].upper() + word[1:],
+    "sentence": lambda word, rng: word.lower(),  # but for each sentence's first word
     "random": lambda word, rng: "".join([c.upper() if rng.random() < 0.5 else c.lower() for c in word]),
 }
 
@@ -35,7 +36,21 @@ def case(
     pos: list[str] | None = None,
     tagger: str | None = None,
 ) -> Augmenter:
-    """Change the case of words, or of those with a part of speech in `pos`."""
+    """Change the case of words.
+
+    Args:
+        level: The chance for each word.
+        seed: Seeds the random stream.
+        style: "lower", "upper", "title", "random", or "sentence" for a capital only where a sentence begins,
+            as phones type it.
+        entities: Whether words in entities and spans may change.
+        pos: Only words with these parts of speech, such as "NOUN".
+        tagger: The spaCy pipeline that tags texts with no tags of their own; by default the language's medium
+            one.
+
+    >>> case(level=1.0, style="sentence").sample("Søren bor på Ærø. Anna bor i USA")
+    ['Søren bor på ærø. Anna bor i usa']
+    """
     check_choice("style", style, _STYLES)
     check_pos(pos)
     recase = _STYLES[style]
@@ -48,6 +63,8 @@ def case(
             hits = [i for i in hits if tags[i] in pos]
         for i in hits:
             new = recase(words[i], rng)
+            if style == "sentence" and _opens_sentence(tokens, i):
+                new = new.capitalize()
             if (
                 new != words[i]
                 and (tokens.is_word(i) or _is_code(tokens, i))
@@ -57,6 +74,12 @@ def case(
 
     study = None if pos is None else lambda texts: tag_ahead(texts, tagger, pos_only=True)
     return Editor(propose, level=level, seed=seed, study=study)
+
+
+def _opens_sentence(tokens: Tokens, i: int) -> bool:
+    """Say whether a phone would begin token `i` with a capital: first in the text, or after a full stop."""
+    before = next((word for word in tokens.words[max(i - 3, 0) : i][::-1] if word.strip(' "«»“”„(-–')), ".")
+    return not before.strip(".!?\n")
 
 
 def _is_code(tokens: Tokens, i: int) -> bool:

@@ -14,18 +14,40 @@ from finpuds.augment.engine.tables import DATA, Table, load_table, read_rows
 from finpuds.augment.engine.tokens import Tokens
 from finpuds.errors import FinpudsError, input_error
 
-_SHIPPED_TABLES = ("aeoeaa", "ocr")
+# From a word to its other spellings, each with a pattern for the word that must stand before it.
+Speller = Callable[[str], list[tuple[str, re.Pattern[str]]]]
+
+_LETTER_TABLES: dict[str, Table] = {
+    "aeoeaa": {"æ": "ae", "ø": "oe", "å": "aa"},
+    "aeoa": {"æ": "ae", "ø": "o", "å": "a"},
+    "dropped": dict.fromkeys("æøå", ""),
+    "ocr": str(DATA / "chars_ocr.tsv"),
+}
 
 
 @registry.augmenters("finpuds.char_table.v1")
 def char_table(
-    *, level: float = 0.1, seed: int = 0, entities: bool = True, table: Table = "aeoeaa"
+    *,
+    level: float = 0.1,
+    seed: int = 0,
+    entities: bool = True,
+    negations: bool = True,
+    table: Table = "aeoeaa",
 ) -> Augmenter:
-    """Replace characters, or runs of them, by a table. `level` is the chance for each match.
+    """Replace characters, or runs of them, by a table.
 
-    A table with no capitals among its keys also matches capitals, and keeps the word's casing.
+    Args:
+        level: The chance for each match.
+        seed: Seeds the random stream.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+        table: "aeoeaa", "aeoa", "dropped", "ocr", a file or a mapping. One with no capitals among its keys
+            also matches capitals, and keeps the word's casing.
+
+    >>> char_table(level=1.0, table="aeoa").sample("Vi læser på Ærø")
+    ['Vi laeser pa Aero']
     """
-    given = load_table(DATA / f"chars_{table}.tsv" if table in _SHIPPED_TABLES else table)
+    given = load_table(_LETTER_TABLES.get(table, table) if isinstance(table, str) else table)
     entries = {unicodedata.normalize(form, key): given[key] for key in given for form in ("NFC", "NFD")}
     caseless = all(key == key.lower() for key in entries)
     capitals = {
@@ -40,7 +62,7 @@ def char_table(
 
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         for i, word in enumerate(tokens.words):
-            if not pattern.search(word):
+            if not pattern.search(word) or (not negations and tokens.is_negation(i)):
                 continue
             parts = pattern.split(word)
             hits = rng.hits(len(parts) // 2, level)
@@ -58,11 +80,39 @@ def char_table(
 
 @registry.augmenters("finpuds.misspell.v1")
 def misspell(*, level: float = 0.3, seed: int = 0, rules: str | None = None) -> Augmenter:
-    """Make the language's common spelling mistakes. `level` is the chance for each word that has one."""
-    given = None if rules is None else _speller(rules)
+    """Make the language's common spelling mistakes, outside entities.
 
+    Args:
+        level: The chance for each word that has a known mistake.
+        seed: Seeds the random stream.
+        rules: A file of rules like data/misspellings_da.tsv, which is the default for Danish.
+
+    >>> misspell(level=1.0).sample("Hun kører desværre")
+    ['Hun køre desvære']
+    """
+    given = None if rules is None else _speller(rules)
+    return _respelling("misspell", lambda lang: given or _shipped_speller(lang), level, seed)
+
+
+@registry.augmenters("finpuds.chat_spelling.v1")
+def chat_spelling(*, level: float = 0.3, seed: int = 0) -> Augmenter:
+    """Clip and stretch words as people do in chat.
+
+    It knows Danish and English, and leaves other languages alone.
+
+    Args:
+        level: The chance for each word that has such a spelling.
+        seed: Seeds the random stream.
+
+    >>> chat_spelling(level=1.0).sample("Hvad kan du ikke lide?")
+    ['Hva ka du ikke lide?']
+    """
+    return _respelling("chat_spelling", _chat_speller, level, seed)
+
+
+def _respelling(name: str, speller: Callable[[str], Speller], level: float, seed: int) -> Augmenter:
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
-        mistakes = given or _shipped_speller(tokens.lang)
+        mistakes = speller(tokens.lang)
         words = tokens.words
         for i in rng.hits(len(words), level):
             if (found := mistakes(words[i].lower())) and tokens.is_word(i) and not tokens.in_span(i):
@@ -70,10 +120,13 @@ def misspell(*, level: float = 0.3, seed: int = 0, rules: str | None = None) -> 
                 if fitting := [wrong for wrong, context in found if context.fullmatch(before)]:
                     yield respell(i, match_case(rng.pick(fitting), words[i]))
 
-    return Editor(propose, level=level, seed=seed)
+    return Editor(propose, level=level, seed=seed, name=name)
 
 
-Speller = Callable[[str], list[tuple[str, re.Pattern[str]]]]
+@cache
+def _chat_speller(lang: str) -> Speller:
+    path = DATA / f"chat_{lang}.tsv"
+    return _speller(str(path)) if path.is_file() else lambda word: []
 
 
 @cache

@@ -1,21 +1,21 @@
 """Typing errors. `level` is the chance for each letter of an ordinary word."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
 
-from spacy.language import Language
 from spacy.util import registry
 
 from finpuds.augment.characters import keyboards
 from finpuds.augment.engine.base import Augmenter, Editor, RandomStream
 from finpuds.augment.engine.edits import Edit, respell
-from finpuds.augment.engine.tokens import Tokens, is_word, split_text
+from finpuds.augment.engine.tokens import Tokens
 from finpuds.errors import FinpudsError
+from finpuds.lexicon import negation_words
 
-# A typo takes a word's letters, an index, the word and the language. It changes the letters in place,
-# and may leave a cell empty or put two letters in it.
+# A typo takes a word's letters, the index to mistype, the word and the language.
+# It changes the letters in place, and may leave a cell empty or put two letters in it.
 Typo = Callable[[list[str], int, str, str, RandomStream], None]
 
 _MOST_OWED = 8
@@ -23,45 +23,101 @@ _REACH = 32  # letters that a typo looks at, however long the word
 
 
 @registry.augmenters("finpuds.char_delete.v1")
-def char_delete(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> Augmenter:
-    """Leave out letters, but never a word's last."""
+def char_delete(
+    *, level: float = 0.01, seed: int = 0, entities: bool = True, negations: bool = False
+) -> Augmenter:
+    """Leave out letters, but never the last one that a word has left.
+
+    Args:
+        level: The chance for each letter.
+        seed: Seeds the random stream.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+
+    >>> char_delete(level=0.2).sample("Vi kører på ferie")
+    ['Vi køre på fere']
+    """
 
     def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
         more_follow = at < len(word) - 1 and word[-1].isalpha()
         if more_follow or letters.count("") < len(letters) - 1:
             letters[at] = ""
 
-    return Typos(typo, level, seed, entities)
+    return _typos(typo, level, seed, entities, negations)
 
 
 @registry.augmenters("finpuds.char_insert.v1")
 def char_insert(
-    *, level: float = 0.01, seed: int = 0, entities: bool = True, alphabet: str | None = None
+    *,
+    level: float = 0.01,
+    seed: int = 0,
+    entities: bool = True,
+    negations: bool = False,
+    alphabet: str | None = None,
 ) -> Augmenter:
-    """Add a letter of the alphabet after a letter."""
+    """Add a letter of the alphabet after a letter.
+
+    Args:
+        level: The chance for each letter.
+        seed: Seeds the random stream.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+        alphabet: The letters to draw from; by default those on the language's keyboard.
+
+    >>> char_insert(level=0.2).sample("Vi kører på ferie")
+    ['Vi kørcerq på ferie']
+    """
 
     def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
         letter = rng.pick(alphabet or _alphabet(lang, word))
         letters[at] += letter.upper() if word[at].isupper() and word[-1].isupper() else letter
 
-    return Typos(typo, level, seed, entities)
+    return _typos(typo, level, seed, entities, negations)
 
 
 @registry.augmenters("finpuds.char_replace.v1")
 def char_replace(
-    *, level: float = 0.01, seed: int = 0, entities: bool = True, alphabet: str | None = None
+    *,
+    level: float = 0.01,
+    seed: int = 0,
+    entities: bool = True,
+    negations: bool = False,
+    alphabet: str | None = None,
 ) -> Augmenter:
-    """Put another letter of the alphabet for a letter."""
+    """Put another letter of the alphabet for a letter.
+
+    Args:
+        level: The chance for each letter.
+        seed: Seeds the random stream.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+        alphabet: The letters to draw from; by default those on the language's keyboard.
+
+    >>> char_replace(level=0.2).sample("Vi kører på ferie")
+    ['Vi kører tå ferie']
+    """
 
     def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
         _overtype(letters, at, (alphabet or _alphabet(lang, word)).replace(letters[at].lower(), ""), rng)
 
-    return Typos(typo, level, seed, entities)
+    return _typos(typo, level, seed, entities, negations)
 
 
 @registry.augmenters("finpuds.char_swap.v1")
-def char_swap(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> Augmenter:
-    """Let two different letters side by side change places. No letter moves twice."""
+def char_swap(
+    *, level: float = 0.01, seed: int = 0, entities: bool = True, negations: bool = False
+) -> Augmenter:
+    """Let two different letters side by side change places. No letter moves twice.
+
+    Args:
+        level: The chance for each letter.
+        seed: Seeds the random stream.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+
+    >>> char_swap(level=0.2).sample("Vi kører på ferie")
+    ['Vi kørre åp ferie']
+    """
 
     def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
         # Where this letter cannot move, another pair in the word does, or one in a later word, so that
@@ -77,20 +133,36 @@ def char_swap(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> A
                 if not rng.owed:
                     return
 
-    return Typos(typo, level, seed, entities)
+    return _typos(typo, level, seed, entities, negations)
 
 
 @registry.augmenters("finpuds.keyboard.v1")
 def keyboard(
-    *, level: float = 0.01, seed: int = 0, entities: bool = True, layout: str | list[str] | None = None
+    *,
+    level: float = 0.01,
+    seed: int = 0,
+    entities: bool = True,
+    negations: bool = False,
+    layout: str | list[str] | None = None,
 ) -> Augmenter:
-    """Hit a key next to the right one. `layout` is a language or three rows of keys."""
+    """Hit a key next to the right one.
+
+    Args:
+        level: The chance for each letter.
+        seed: Seeds the random stream.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+        layout: A language, or three rows of keys; by default the text's language, or else English.
+
+    >>> keyboard(level=0.2).sample("Vi kører på ferie")
+    ['Vi køeer på ferie']
+    """
     given = None if layout is None else _neighbours(layout)
 
     def typo(letters: list[str], at: int, word: str, lang: str, rng: RandomStream) -> None:
         _overtype(letters, at, (given or _neighbours_of(lang)).get(letters[at].lower(), ""), rng)
 
-    return Typos(typo, level, seed, entities)
+    return _typos(typo, level, seed, entities, negations)
 
 
 def _neighbours(layout: str | list[str]) -> dict[str, str]:
@@ -103,7 +175,9 @@ def _neighbours(layout: str | list[str]) -> dict[str, str]:
     return keyboards.neighbours(rows)
 
 
-_neighbours_of = cache(_neighbours)
+@cache
+def _neighbours_of(lang: str) -> dict[str, str]:
+    return _neighbours(lang if lang in keyboards.layouts() else "en")
 
 
 def _alphabet(lang: str, word: str) -> str:
@@ -117,14 +191,10 @@ def _overtype(letters: list[str], at: int, choices: str, rng: RandomStream) -> N
         letters[at] = letter.upper() if letters[at].isupper() else letter
 
 
-class Typos(Editor):
-    def __init__(self, typo: Typo, level: float, seed: int, entities: bool) -> None:
-        super().__init__(self._propose_typos, level=level, seed=seed, name=typo.__qualname__)
-        self._typo, self._entities = typo, entities
-
-    def _propose_typos(self, tokens: Tokens, rng: RandomStream) -> list[Edit]:
+def _typos(typo: Typo, level: float, seed: int, entities: bool, negations: bool) -> Augmenter:
+    def propose(tokens: Tokens, rng: RandomStream) -> list[Edit]:
         words = tokens.words
-        hits = rng.hits(len("".join(words)), self._level)
+        hits = rng.hits(len("".join(words)), level)
         if not hits:
             return []
         ends = list(accumulate(map(len, words)))
@@ -132,56 +202,24 @@ class Typos(Editor):
         for hit in hits:
             i = bisect(ends, hit)
             places.setdefault(i, []).append(hit - ends[i] + len(words[i]))
-        return [
-            respell(i, self._mistype(words[i], inside, tokens.lang, rng))
-            for i, inside in places.items()
-            if tokens.is_word(i) and (self._entities or not tokens.in_span(i))
-        ]
+        edits, lang = [], tokens.lang
+        spared = () if negations else negation_words(lang)
+        for i, inside in places.items():
+            if (
+                tokens.is_word(i)
+                and (entities or not tokens.in_span(i))
+                and (word := words[i]).lower() not in spared
+            ):
+                letters = list(word) if word.isalpha() else _letters(word)
+                for at in inside:
+                    if word[at].isalpha():
+                        typo(letters, at, word, lang, rng)
+                # "igen" must no more become "ingen" than the other way round.
+                if (new := "".join(letters)).lower() not in spared:
+                    edits.append(respell(i, new))
+        return edits
 
-    def rewrite(self, nlp: Language, texts: Iterable[str]) -> Iterator[str]:
-        """Yield each text, and its copy if it gets one, looking only at the words that are hit."""
-        level, rng, lang, typo = self._level, self.rng, nlp.lang or "xx", self._typo
-        gaps = rng.gaps(level)
-        hit = next(gaps)
-        for text in texts:
-            yield text
-            size, done, parts = len(text), 0, []
-            while hit < size:
-                if not text[hit].isalpha():
-                    hit += 1 + next(gaps)
-                    continue
-                start, end = text.rfind(" ", 0, hit) + 1, text.find(" ", hit)
-                if end < 0:
-                    end = size
-                word = text[start:end]
-                if word.isalpha():
-                    letters = list(word)
-                    while hit < end:
-                        typo(letters, hit - start, word, lang, rng)
-                        hit += 1 + next(gaps)
-                else:
-                    hits = set()
-                    while hit < end:
-                        hits.add(hit - start)
-                        hit += 1 + next(gaps)
-                    letters, at = split_text(word)[0], 0
-                    for n, piece in enumerate(letters):
-                        if (inside := [k for k in range(len(piece)) if at + k in hits]) and is_word(piece):
-                            letters[n] = self._mistype(piece, inside, lang, rng)
-                        at += len(piece)
-                parts.append(text[done:start])
-                parts += letters
-                done = end
-            hit -= size
-            if parts and (copy := "".join(parts) + text[done:]) != text:
-                yield copy
-
-    def _mistype(self, word: str, hits: list[int], lang: str, rng: RandomStream) -> str:
-        letters = list(word) if word.isalpha() else _letters(word)
-        for at in hits:
-            if word[at].isalpha():
-                self._typo(letters, at, word, lang, rng)
-        return "".join(letters)
+    return Editor(propose, level=level, seed=seed, name=typo.__qualname__)
 
 
 def _letters(word: str) -> list[str]:

@@ -2,13 +2,13 @@
 
 import math
 import random
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import islice
 from operator import length_hint
 from typing import TypeVar
 
-import numpy
+import spacy
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
@@ -25,11 +25,13 @@ Choice = TypeVar("Choice")
 
 BATCH = 2000  # texts that are studied at a time
 
+_blank = cache(spacy.blank)
+
 
 class RandomStream(random.Random):
     """The only source of chance that an augmenter may use."""
 
-    owed = 0  # hits that could not be used where they fell; they are part of the stream's state
+    owed = 0  # letter swaps that were drawn where none was possible, to be made in later words
 
     def pick(self, choices: Sequence[Choice]) -> Choice:
         """Return one of the choices, like `choice` and in a third of the time."""
@@ -49,14 +51,6 @@ class RandomStream(random.Random):
                 at = hit + 1 + log(1.0 - draw()) / scale
         return found
 
-    def gaps(self, level: float) -> Iterator[int]:
-        """Return an endless stream of the numbers of misses between hits, for drawing across many texts."""
-        if not 0 < level < 1:
-            return repeat(0 if level else sys.maxsize)
-        generator = numpy.random.default_rng(self.getrandbits(64))
-        sizes = chain((16, 256), repeat(4096))
-        return chain.from_iterable((generator.geometric(level, size) - 1).tolist() for size in sizes)
-
     def shuffled_hits(self, n: int, level: float) -> list[int]:
         """Return `hits` in random order, so that a `limit` does not favour the start of the text."""
         found = self.hits(n, level)
@@ -67,7 +61,7 @@ class RandomStream(random.Random):
 class Augmenter:
     """Called as spaCy calls any augmenter, `(nlp, example)`. Each call goes on in the seed's stream.
 
-    Only the outermost augmenter's rng are thrown. They are seeded from its seed and those of all its steps,
+    All steps draw from the outermost augmenter's stream. It is seeded from the seeds of them all,
     so steps that were given the same seed are independent, and a change to any seed changes the stream.
     """
 
@@ -85,6 +79,17 @@ class Augmenter:
         """Return what becomes of a text. `tokens` itself stands for the text unchanged."""
         raise NotImplementedError
 
+    def sample(self, text: str | Doc, lang: str = "da") -> list[str]:
+        """Return the texts that one text or Doc becomes, to try an augmenter out."""
+        nlp = _blank(text.lang_ if isinstance(text, Doc) else lang)
+        tokens = Tokens.from_doc(nlp, text) if isinstance(text, Doc) else Tokens.from_text(nlp, text)
+        return [variant.text.rstrip() for variant in self.variants(tokens, self.rng)]
+
+    def map_labels(self, names: Mapping[str, str]) -> None:
+        """Say what the data's labels stand for, as in `{"NAVN": "PER"}` or `{"glad": "positive"}`."""
+        for step in self.steps:
+            step.map_labels(names)
+
     def reseed(self, seed: int) -> None:
         """Start a new stream, for this augmenter and all its steps."""
         self.rng = RandomStream(f"{seed}/{self.identity}")
@@ -98,11 +103,17 @@ class Augmenter:
                     self.study(batch)
                     advance(len(batch))
         self.prepared = True
+        self.conclude()
 
     def study(self, texts: Sequence[Tokens]) -> None:
         """`prepare`, for texts that are already `Tokens`."""
         for step in self.steps:
             step.study(texts)
+
+    def conclude(self) -> None:
+        """Called once the whole corpus has been studied, to report what the augmenter cannot do with it."""
+        for step in self.steps:
+            step.conclude()
 
 
 class Editor(Augmenter):
@@ -110,6 +121,7 @@ class Editor(Augmenter):
 
     `level` is checked here and used by `propose`. At most `limit` edits are drawn from `propose`.
     `study(texts)` is called with the corpus, or with batches of it, when the caller has it in advance.
+    `map_labels(names)` is called with a policy's label map.
     """
 
     def __init__(
@@ -120,6 +132,7 @@ class Editor(Augmenter):
         seed: int,
         limit: int | None = None,
         study: Callable[[Sequence[Tokens]], object] | None = None,
+        map_labels: Callable[[Mapping[str, str]], None] | None = None,
         name: str | None = None,
     ) -> None:
         super().__init__(name or getattr(propose, "__qualname__", type(propose).__name__), seed)
@@ -127,7 +140,7 @@ class Editor(Augmenter):
         if limit is not None:
             check_count("limit", limit)
         self._propose, self._level, self._limit, self._study = propose, level, limit, study
-        self.studies = study is not None
+        self._map_labels, self.studies = map_labels, study is not None
 
     def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
         if not self._level or not tokens.words:
@@ -139,6 +152,10 @@ class Editor(Augmenter):
     def study(self, texts: Sequence[Tokens]) -> None:
         if self._study and self._level:
             self._study(texts)
+
+    def map_labels(self, names: Mapping[str, str]) -> None:
+        if self._map_labels:
+            self._map_labels(names)
 
 
 def check_level(level: float, name: str = "level") -> None:

@@ -10,12 +10,12 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from finpuds.augment.engine.tagging import Tags, get_tagger, read_tags
+from finpuds.tasks.tags import BEGIN, INSIDE
 
 _NAMES = "ORTH NORM SENT_START ENT_IOB ENT_TYPE ENT_KB_ID ENT_ID LEMMA POS TAG MORPH HEAD DEP SPACY"
 COLUMNS: list[int | str] = [int(attrs.IDS[name]) for name in _NAMES.split()]
 ORTH, NORM, SENT_START, ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID = range(7)
 LEMMA, POS, TAG, MORPH, HEAD, DEP, SPACY = range(7, 14)
-MISSING, INSIDE, OUTSIDE, BEGIN = range(4)  # spaCy's values of ENT_IOB
 
 _TAG_COLUMNS = (POS, MORPH, LEMMA)  # in the order of the fields of Tags
 _SPACES = numpy.array(["", " "], dtype=object)
@@ -28,7 +28,18 @@ _REMEMBERED_WORDS = 500_000
 class Original:
     """A bare string's words, or a Doc's, with the Example that the Doc is the reference of."""
 
-    __slots__ = ("_array", "_cover", "_sentences", "_tags", "doc", "example", "nlp", "spaces", "words")
+    __slots__ = (
+        "_array",
+        "_cover",
+        "_sentences",
+        "_tags",
+        "doc",
+        "example",
+        "is_added",
+        "nlp",
+        "spaces",
+        "words",
+    )
 
     def __init__(
         self,
@@ -44,6 +55,7 @@ class Original:
         self.spaces = spaces
         self.doc = doc
         self.example = example
+        self.is_added = False  # whether an augmenter brought the text, and not the corpus
         self._array = array
         self._cover: list[tuple[int, ...]] | None = None
         self._sentences: list[int] | None = None

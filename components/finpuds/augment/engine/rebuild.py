@@ -15,8 +15,9 @@ from spacy.vocab import Vocab
 
 from finpuds.augment.engine import original as at
 from finpuds.augment.engine.edits import INSERT, RENAME, RESPELL
-from finpuds.augment.engine.original import BEGIN, COLUMNS, INSIDE, OUTSIDE
+from finpuds.augment.engine.original import COLUMNS
 from finpuds.augment.engine.tokens import Note, Tokens
+from finpuds.tasks.tags import BEGIN, INSIDE, OUTSIDE, UNKNOWN
 
 _NOT_A_START = 2**64 - 1  # -1, as to_array gives it
 _SCALARS = frozenset({str, int, float, bool, type(None)})
@@ -34,11 +35,8 @@ def to_doc(tokens: Tokens) -> Doc:
     if old is None:
         doc = Doc(tokens.source.nlp.vocab, tokens.words, list(map(bool, tokens.spaces)))
         doc.cats = dict(tokens.cats)
-    elif tokens.words is tokens.source.words:
-        return old
-    else:
-        _fill_reference(doc := Doc.__new__(Doc), old, tokens, _changes(tokens))
-    return doc
+        return doc
+    return old if tokens.words is tokens.source.words else _reference(old, tokens, _changes(tokens))[0]
 
 
 def to_example(tokens: Tokens) -> Example:
@@ -52,43 +50,39 @@ def to_example(tokens: Tokens) -> Example:
     inputs = old.predicted.to_array(_INPUT_COLUMNS)
     if inputs[:, at.ORTH].tobytes() != source.array[:, at.ORTH].tobytes():
         return Example(source.nlp.make_doc(tokens.text), to_doc(tokens))
-    # An Example lists its Docs' words when it is made, and again when it first aligns them. The first
-    # listing would be a quarter of our time, so the Docs are filled afterwards.
-    predicted, reference = Doc.__new__(Doc), Doc.__new__(Doc)
-    example, changes = Example(predicted, reference), _changes(tokens)
-    keys, array = _fill_reference(reference, old.reference, tokens, changes)
-    _fill(predicted, old.predicted, tokens, keys)
+    changes = _changes(tokens)
+    reference, keys, array = _reference(old.reference, tokens, changes)
+    predicted = _new_doc(old.predicted, tokens, keys)
     if inputs.tobytes() != source.array[:, : at.SENT_START + 1].tobytes():
         array = _gather(inputs, tokens, changes)
     _load(predicted, _INPUT_COLUMNS[at.NORM :], array[:, at.NORM : at.SENT_START + 1])
-    return example
+    return Example(predicted, reference)
 
 
 def _changes(tokens: Tokens) -> Changes:
     return list(compress(enumerate(tokens.notes), tokens.notes))  # type: ignore[arg-type]
 
 
-def _fill(doc: Any, old: Doc, tokens: Tokens, keys: list[int | str]) -> None:
-    doc.__init__(old.vocab, keys, tokens.spaces)
+def _new_doc(old: Doc, tokens: Tokens, keys: list[Any]) -> Doc:
+    doc = Doc(old.vocab, keys, tokens.spaces)  # type: ignore[arg-type]
     doc.has_unknown_spaces = old.has_unknown_spaces
     if old.user_data:
         doc.user_data = _carry_user_data(tokens, old, doc)
+    return doc
 
 
-def _fill_reference(
-    doc: Doc, old: Doc, tokens: Tokens, changes: Changes
-) -> tuple[list[int | str], numpy.ndarray]:
-    """Fill an empty Doc. Return its words, with the faster hashes for untouched ones, and its columns."""
+def _reference(old: Doc, tokens: Tokens, changes: Changes) -> tuple[Doc, list[Any], numpy.ndarray]:
+    """Return the annotated Doc, its words (untouched ones as hashes, which load faster) and its columns."""
     array = _gather(tokens.source.array, tokens, changes)
     keys = array[:, at.ORTH].tolist()
     for i, _ in changes:
         keys[i] = tokens.words[i]
-    _fill(doc, old, tokens, keys)
+    doc = _new_doc(old, tokens, keys)
     doc.cats = dict(tokens.cats)
     _carry_columns(tokens, doc, array, changes)
     if old.spans.data:
         _carry_spans(tokens, old, doc)
-    return keys, array
+    return doc, keys, array
 
 
 def _gather(old: numpy.ndarray, tokens: Tokens, changes: Changes) -> numpy.ndarray:
@@ -121,7 +115,7 @@ def _carry_columns(tokens: Tokens, doc: Doc, array: numpy.ndarray, changes: Chan
     for i, note in changes:
         if note.kind is INSERT:
             array[i, at.ENT_TYPE : at.HEAD] = 0
-            array[i, at.ENT_IOB] = OUTSIDE if array.item(i, at.ENT_IOB) else at.MISSING
+            array[i, at.ENT_IOB] = OUTSIDE if array.item(i, at.ENT_IOB) else UNKNOWN
             if present[at.POS]:
                 array[i, at.POS] = POS_IDS[note.pos]
         elif note.kind is RENAME:

@@ -1,8 +1,11 @@
 """The word lists and tables that settings name: shipped ones, users' files, or values in the config."""
 
+import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from finpuds.errors import FinpudsError, input_error
 
@@ -51,3 +54,14 @@ def load_table(table: Mapping[str, Sequence[str]] | str | Path) -> dict[str, lis
     if not found:
         raise FinpudsError(f"the table {table!r} is empty; give a key and its replacements")
     return found
+
+
+@cache
+def shipped_names(lang: str) -> dict[str, Any]:
+    """Return the contents of the language's file of names, if one is shipped."""
+    path = DATA / f"names_{lang}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+
+
+def split_names(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()]

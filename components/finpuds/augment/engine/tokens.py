@@ -15,6 +15,7 @@ from spacy.training import Example
 from finpuds.augment.engine import original as columns
 from finpuds.augment.engine.edits import INSERT, RENAME, RESPELL, EditType
 from finpuds.augment.engine.original import Original
+from finpuds.lexicon import negation_words
 
 # Bare strings are split at spaces, and punctuation and emoji are peeled off both ends. That keeps links,
 # mentions and numbers whole, and is many times faster than making a Doc.
@@ -100,9 +101,18 @@ class Tokens:
         """Say whether token `i` is a word, and no link, mention, hashtag, number, emoji or punctuation."""
         return is_word(self.words[i]) and (self.spaces[i - 1] == " " or not self.is_tag(i))
 
+    def is_negation(self, i: int) -> bool:
+        """Say whether token `i` is a negation such as "ikke", or was one before an earlier step."""
+        negations = negation_words(self.lang)
+        return self.words[i].lower() in negations or (
+            self.notes[i] is not None and self.source.words[self.origins[i]].lower() in negations
+        )
+
     def is_tag(self, i: int) -> bool:
-        """Say whether token `i` is the rest of a hashtag or mention that the tokenizer has split."""
-        return i > 0 and not self.spaces[i - 1] and self.words[i - 1] in ("#", "@")
+        """Say whether token `i` is the rest of a hashtag, a mention or a placeholder such as [LINK]."""
+        if not i or self.spaces[i - 1]:
+            return False
+        return self.words[i - 1] in ("#", "@") or (self.words[i - 1] == "[" and self.words[i].isupper())
 
     def cover(self, i: int) -> tuple[int, ...]:
         """Return a number for each entity or span that holds token `i`."""

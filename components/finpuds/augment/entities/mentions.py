@@ -9,9 +9,9 @@ from typing import NamedTuple
 from finpuds.augment.engine.edits import RENAME
 from finpuds.augment.engine.tagging import get_tagger
 from finpuds.augment.engine.tokens import Entity, Tokens, tag_ahead
+from finpuds.augment.entities.gazetteers import gazetteer_of
+from finpuds.augment.entities.people import people_of
 from finpuds.errors import FinpudsError
-
-PERSON_LABELS = ("PER", "PERSON")
 
 # The genitive's ending after most names, after s, x or z, and after an abbreviation.
 _ENDINGS = {
@@ -35,12 +35,14 @@ class NameMention(NamedTuple):
 
     def inflect(self, name: str, lang: str) -> str:
         """Return another name in this mention's case."""
-        if not self.genitive:
-            return name
-        plain, after_s, after_abbreviation = _ENDINGS.get(lang, _APOSTROPHE_ENDINGS)
-        if name[-1].isupper() or not name[-1].isalpha():
-            return name + after_abbreviation
-        return name + (after_s if name[-1] in "sxz" else plain)
+        return genitive_of(name, lang) if self.genitive else name
+
+
+def genitive_of(name: str, lang: str) -> str:
+    plain, after_s, after_abbreviation = _ENDINGS.get(lang, _APOSTROPHE_ENDINGS)
+    if name[-1] in "sxzSXZ":
+        return name + after_s
+    return name + (after_abbreviation if name[-1].isupper() or not name[-1].isalpha() else plain)
 
 
 def find_mentions(tokens: Tokens, labels: Sequence[str] | None, tagger: str | None) -> list[NameMention]:
@@ -59,9 +61,9 @@ def find_mentions(tokens: Tokens, labels: Sequence[str] | None, tagger: str | No
             found.append(NameMention(*entity, marked[1] or marked[2], True))
         elif _is_followed_by_apostrophe(tokens, entity):
             continue
-        elif not _may_be_genitive(tokens.lang, text):
+        elif not _may_be_genitive(tokens.lang, text) or _is_listed(tokens.lang, text):
             found.append(NameMention(*entity, text, False))
-        elif text[:-1] in texts:
+        elif text[:-1] in texts or _is_listed(tokens.lang, text[:-1]):
             found.append(NameMention(*entity, text[:-1], True))
         elif tokens.source.has_tags(_MORPHS) or _has_tagger(tokens.lang, tagger):
             # "Anders" and "Møllers" look alike, so it takes the context to tell them apart.
@@ -77,7 +79,7 @@ def tag_possible_genitives(texts: Sequence[Tokens], tagger: str | None) -> None:
         tokens
         for tokens in texts
         if tokens.lang in _ENDINGS
-        and any(_may_be_genitive(tokens.lang, tokens.words[end - 1]) for _, end, _ in tokens.entities())
+        and any(_needs_tagger(tokens.lang, tokens.text_of(start, end)) for start, end, _ in tokens.entities())
         and not tokens.source.has_tags(_MORPHS)
     ]
     if unsure and _has_tagger(unsure[0].lang, tagger):
@@ -86,6 +88,14 @@ def tag_possible_genitives(texts: Sequence[Tokens], tagger: str | None) -> None:
 
 def _may_be_genitive(lang: str, text: str) -> bool:
     return lang in _ENDINGS and len(text) > 2 and text[-1] in "sS"
+
+
+def _is_listed(lang: str, name: str) -> bool:
+    return name in gazetteer_of(lang) or people_of(lang).is_plain(name.split()[-1])
+
+
+def _needs_tagger(lang: str, text: str) -> bool:
+    return _may_be_genitive(lang, text) and not _is_listed(lang, text) and not _is_listed(lang, text[:-1])
 
 
 def _is_followed_by_apostrophe(tokens: Tokens, entity: Entity) -> bool:

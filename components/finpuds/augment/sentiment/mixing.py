@@ -1,11 +1,9 @@
-"""Labelled sentences from outside the corpus, mixed into the stream that a sentiment classifier trains on.
+"""Labelled sentences from outside the corpus, added to the texts of a sentiment classifier.
 
-Nothing is added unless the labels are polarities, by their names or by `labels`. Nor is anything added to a
-dataset that is being written out, where every row is a copy of one of the user's.
+Nothing is added unless the labels are polarities: by their names, by `labels` or by a policy's label map.
 """
 
-import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from itertools import cycle
 from random import Random
 
@@ -13,16 +11,16 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import registry
 
-from finpuds.augment.engine.base import Augmenter, RandomStream, check_count, check_level
+from finpuds.augment.combinators import SpacyAugmenter, adapt
+from finpuds.augment.engine.base import Augmenter, RandomStream, check_count
+from finpuds.augment.engine.mixing import Mixer
 from finpuds.augment.engine.tables import DATA, read_rows
 from finpuds.augment.engine.tokens import Tokens
-from finpuds.augment.sentiment.templates import check_labels, infer_labels, negation_docs
-from finpuds.errors import FinpudsError
+from finpuds.augment.sentiment.polarities import Polarities
+from finpuds.augment.sentiment.templates import negation_docs
 
 Labels = Mapping[str, str]  # the dataset's label for "positive", "negative" and perhaps "neutral"
 Supply = Callable[[Language, Labels, int], list[Doc]]  # it is given the seed
-
-logger = logging.getLogger("finpuds")
 
 
 @registry.augmenters("finpuds.negation_mix.v1")
@@ -34,9 +32,21 @@ def negation_mix(
     labels: dict[str, str] | None = None,
     path: str | None = None,
 ) -> Augmenter:
-    """Follow the share `level` of the training texts with a generated sentence and its negation.
+    """Add generated Danish sentences, each with its negation.
 
-    There are `size` such sentences, and a pass over a large corpus gets about that many.
+    Args:
+        level: The share of the texts that are followed by such a pair.
+        seed: Seeds the random stream.
+        size: The most sentences in one pass over the corpus.
+        labels: The data's labels for "positive", "negative" and perhaps "neutral", unless their names are
+            obvious.
+        path: A file of templates like data/negation_da.toml.
+
+    >>> from spacy import blank
+    >>> doc = blank("da")("Filmen er god")
+    >>> doc.cats = {"positiv": 1.0, "negativ": 0.0}
+    >>> negation_mix(level=1.0).sample(doc)
+    ['Filmen er god', 'Man kan roligt sige, at håndværkeren er god.', 'Man kan ikke sige, at håndværkeren er god.']
     """
     check_count("size", size, least=2)
 
@@ -45,16 +55,34 @@ def negation_mix(
             return []
         return negation_docs(nlp, "train", labels=labels, path=path, size=size - size % 2, seed=seed)
 
-    return Mix("negation_mix", supply, level, seed, labels)
+    return PairMixer("negation_mix", supply, level, seed, labels, None)
 
 
 @registry.augmenters("finpuds.sentiment_mix.v1")
-def sentiment_mix(*, level: float = 0.5, seed: int = 0, labels: dict[str, str] | None = None) -> Augmenter:
-    """Follow the share `level` of the training texts with two shipped Danish sentences.
+def sentiment_mix(
+    *,
+    level: float = 0.5,
+    seed: int = 0,
+    labels: dict[str, str] | None = None,
+    augmenter: SpacyAugmenter | None = None,
+) -> Augmenter:
+    """Add shipped Danish opinions and plain statements, each at most once in a pass over the corpus.
 
-    They are opinions and plain statements on many subjects. A pass over a large corpus gets each about once.
+    Args:
+        level: The share of the texts that are followed by two of them.
+        seed: Seeds the random stream.
+        labels: The data's labels for "positive", "negative" and perhaps "neutral", unless their names are
+            obvious.
+        augmenter: Is run on each new sentence.
+
+    >>> from spacy import blank
+    >>> doc = blank("da")("Filmen er god")
+    >>> doc.cats = {"positiv": 1.0, "negativ": 0.0}
+    >>> len(sentiment_mix(level=1.0).sample(doc))
+    3
     """
-    return Mix("sentiment_mix", _shipped_sentences, level, seed, labels)
+    noise = None if augmenter is None else adapt(augmenter)
+    return PairMixer("sentiment_mix", _shipped_sentences, level, seed, labels, noise)
 
 
 def _shipped_sentences(nlp: Language, labels: Labels, seed: int) -> list[Doc]:
@@ -66,46 +94,48 @@ def _shipped_sentences(nlp: Language, labels: Labels, seed: int) -> list[Doc]:
     return Random(seed).sample(docs, len(docs))
 
 
-class Mix(Augmenter):
-    def __init__(self, name: str, supply: Supply, level: float, seed: int, labels: Labels | None) -> None:
-        super().__init__(name, seed)
-        check_level(level)
-        if labels is not None:
-            check_labels(labels)
-        self.supply, self.level, self.labels = supply, level, labels
-        self.studies = True
-        self._texts = 0
-        self._pairs: dict[tuple[str, ...], tuple[int, cycle[list[Tokens]]]] = {}
+class PairMixer(Mixer):
+    """Adds the sentences of a supply two at a time, in turn."""
 
-    def study(self, texts: Sequence[Tokens]) -> None:
-        self._texts += len(texts)
+    def __init__(
+        self,
+        name: str,
+        supply: Supply,
+        level: float,
+        seed: int,
+        labels: Labels | None,
+        noise: Augmenter | None,
+    ) -> None:
+        super().__init__(name, level, seed, 0, noise)
+        self._supply, self._polarities = supply, Polarities(labels)
+        self._pairs: dict[frozenset[str], cycle[list[Doc]] | None] = {}
+
+    def map_labels(self, names: Mapping[str, str]) -> None:
+        self._polarities.map_labels(names)
 
     def reseed(self, seed: int) -> None:
         super().reseed(seed)
         self._pairs.clear()
 
     def variants(self, tokens: Tokens, rng: RandomStream) -> list[Tokens]:
-        is_training = tokens.source.example is not None
-        if not (is_training and tokens.cats and self.level):
+        if not (tokens.cats and self.level):
             return [tokens]
-        key = (tokens.lang, *tokens.cats)
-        if key not in self._pairs:
-            made = self._make_pairs(tokens)
-            self._pairs[key] = len(made), cycle(made)
-        count, pairs = self._pairs[key]
-        chance = min(self.level, count / max(self._texts, 1))
-        return [tokens, *next(pairs)] if rng.random() < chance else [tokens]
+        if (key := frozenset(tokens.cats)) not in self._pairs:
+            self._pairs[key] = self._make_pairs(tokens)
+        return super().variants(tokens, rng) if self._pairs[key] else [tokens]
 
-    def _make_pairs(self, like: Tokens) -> list[list[Tokens]]:
-        try:
-            labels = self.labels or infer_labels(like.cats)
-        except FinpudsError as error:
-            logger.debug("No sentences are added: %s", error)
-            return []
-        if unknown := set(labels.values()) - like.cats.keys():
-            raise FinpudsError(f'labels names "{min(unknown)}"; the labels are: {", ".join(like.cats)}')
-        nlp, made = like.source.nlp, []
-        for doc in self.supply(nlp, labels, self.seed):
+    def chances(self, tokens: Tokens) -> int:
+        return 1
+
+    def draw(self, like: Tokens, rng: RandomStream) -> list[Tokens]:
+        pairs = self._pairs[frozenset(like.cats)]
+        return [Tokens.from_doc(like.source.nlp, doc) for doc in next(pairs)] if pairs else []
+
+    def _make_pairs(self, like: Tokens) -> "cycle[list[Doc]] | None":
+        labels = self._polarities.among(like.cats)
+        docs = self._supply(like.source.nlp, labels, self.seed) if labels else []
+        for doc in docs:
             doc.cats = dict.fromkeys(like.cats, 0.0) | doc.cats
-            made.append(Tokens.from_doc(nlp, doc))
-        return [made[i : i + 2] for i in range(0, len(made), 2)]
+        pairs = [docs[i : i + 2] for i in range(0, len(docs), 2)]
+        self.size = max(self.size, len(pairs))
+        return cycle(pairs) if pairs else None

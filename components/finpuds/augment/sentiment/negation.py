@@ -8,7 +8,7 @@ from finpuds import lexicon
 from finpuds.augment.engine.base import Augmenter, Editor, RandomStream
 from finpuds.augment.engine.edits import Edit, delete, insert, relabel
 from finpuds.augment.engine.tokens import Tokens, tag_ahead
-from finpuds.augment.sentiment.templates import check_labels, infer_labels
+from finpuds.augment.sentiment.polarities import Polarities
 from finpuds.errors import FinpudsError
 
 _LONGEST = 14  # tokens
@@ -22,20 +22,31 @@ def negate(
 ) -> Augmenter:
     """Turn "Filmen er god" into "Filmen er ikke god" or back, and exchange positive and negative.
 
-    `labels` maps "positive" and "negative" to the data's labels, unless their names are obvious.
+    Args:
+        level: The chance for each text that is one plain judgement.
+        seed: Seeds the random stream.
+        labels: The data's labels for "positive", "negative" and perhaps "neutral", unless their names are
+            obvious.
+        tagger: The spaCy pipeline that tags texts with no tags of their own; by default the language's medium
+            one.
+
+    >>> from spacy import blank
+    >>> doc = blank("da")("Filmen er god")
+    >>> doc.cats = {"positiv": 1.0, "negativ": 0.0}
+    >>> negate(level=1.0).sample(doc)
+    ['Filmen er ikke god']
     """
-    if labels is not None:
-        check_labels(labels)
+    polarities = Polarities(labels, required=True)
 
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         if not lexicon.word_lists(tokens.lang).negator:
             raise FinpudsError(f'negate knows Danish and English, and not the language "{tokens.lang}"')
         if not (cats := tokens.cats):
             return
-        names = labels or infer_labels(cats)
+        names = polarities.among(cats)
+        if names is None:
+            return
         positive, negative = names["positive"], names["negative"]
-        if positive not in cats or negative not in cats:
-            raise FinpudsError(f"negate's labels {names} are not among the data's: {', '.join(cats)}")
         given = (cats[positive] > 0.5) - (cats[negative] > 0.5)
         if given and rng.random() < level and (edit := _negation(tokens, given, tagger)):
             yield relabel(edit, {**cats, positive: cats[negative], negative: cats[positive]})
@@ -43,7 +54,7 @@ def negate(
     def study(texts: Sequence[Tokens]) -> None:
         tag_ahead((tokens for tokens in texts if len(tokens) <= _LONGEST), tagger, pos_only=True)
 
-    return Editor(propose, level=level, seed=seed, study=study)
+    return Editor(propose, level=level, seed=seed, study=study, map_labels=polarities.map_labels)
 
 
 def _negation(tokens: Tokens, given: int, tagger: str | None) -> Edit | None:

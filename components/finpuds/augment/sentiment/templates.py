@@ -30,10 +30,15 @@ _CHOICE = re.compile(r"\[([^][|]*)\|([^][|]*)\]")
 _GIVE_UP_AFTER = 1000  # draws in a row that give no new sentence
 
 
+def named_polarities(names: Iterable[str]) -> dict[str, str]:
+    """Return those of the labels whose names are polarities, by polarity."""
+    return {role: name for name in names for role, known in _LABEL_NAMES.items() if name.lower() in known}
+
+
 def infer_labels(names: Iterable[str]) -> dict[str, str]:
     """Map positive, negative and perhaps neutral to a dataset's labels, if their names make it obvious."""
     names = sorted(set(names))
-    labels = {role: name for name in names for role, known in _LABEL_NAMES.items() if name.lower() in known}
+    labels = named_polarities(names)
     if len(labels) < len(names) or not {"positive", "negative"} <= set(labels):
         raise FinpudsError(
             f"cannot tell which of the labels {names} are positive and negative; give a mapping such as "

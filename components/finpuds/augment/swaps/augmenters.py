@@ -39,7 +39,26 @@ def embedding_swap(
     negations: bool = False,
     keep_polarity: bool = True,
 ) -> Augmenter:
-    """Candidate words for their nearest `neighbours` in `vectors`, by default those of the tagger."""
+    """Swap words for their nearest neighbours among word vectors, and inflect them to fit.
+
+    Args:
+        level: The chance for each word that has an acceptable replacement.
+        seed: Seeds the random stream.
+        limit: The most edits in one text.
+        vectors: A pipeline, a file or one of danlp's names; by default the tagger's.
+        threshold: The least cosine between a word and its replacement; by default one that suits the
+            resource.
+        neighbours: How many of the nearest words are tried.
+        pos: The parts of speech to swap.
+        tagger: The spaCy pipeline that tags texts with no tags of their own; by default the language's medium
+            one.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+        keep_polarity: Refuse opposites, and words of another polarity.
+
+    >>> embedding_swap(level=1.0).sample("Det var en fantastisk aften.")
+    ['Det var en fremragende aften.']
+    """
     check_count("neighbours", neighbours, 1)
     _check_threshold(threshold)
 
@@ -79,7 +98,26 @@ def synonym_swap(
     negations: bool = False,
     keep_polarity: bool = True,
 ) -> Augmenter:
-    """Candidate words for `synonyms`. A wordnet's must reach `threshold` in the tagger's vectors."""
+    """Swap words for synonyms, and inflect them to fit.
+
+    Args:
+        level: The chance for each word that has an acceptable replacement.
+        seed: Seeds the random stream.
+        limit: The most edits in one text.
+        synonyms: A table, a WN-LMF file, "dannet", "danlp" or "wn:<lexicon>"; by default the shipped Danish
+            table.
+        threshold: The least cosine between a word and its replacement; by default one that suits the
+            resource.
+        pos: The parts of speech to swap.
+        tagger: The spaCy pipeline that tags texts with no tags of their own; by default the language's medium
+            one.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+        keep_polarity: Refuse opposites, and words of another polarity.
+
+    >>> synonym_swap(level=1.0).sample("Beslutningen var svær.")
+    ['Afgørelsen var vanskelig.']
+    """
     candidate_filter = CandidateFilter(
         _synonym_finder(synonyms, threshold),
         pos=pos,
@@ -107,7 +145,25 @@ def masked_swap(
     negations: bool = False,
     keep_polarity: bool = True,
 ) -> Augmenter:
-    """Candidate words for a masked language model's guesses that reach `threshold` in the tagger's vectors."""
+    """Swap words for a masked language model's guesses that are near them in the tagger's vectors.
+
+    Args:
+        level: The chance for each word that has an acceptable replacement.
+        seed: Seeds the random stream.
+        limit: The most edits in one text.
+        model: A name on the Hugging Face hub, or a folder.
+        threshold: The least cosine between a word and its replacement; by default one that suits the
+            resource.
+        candidates: How many of the model's best guesses are tried.
+        pos: The parts of speech to swap.
+        tagger: The spaCy pipeline that tags texts with no tags of their own; by default the language's medium
+            one.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+        keep_polarity: Refuse opposites, and words of another polarity.
+
+    >>> copies = masked_swap(level=1.0).sample("Det var en fantastisk aften.")  # doctest: +SKIP
+    """
     check_count("candidates", candidates, 1)
     _check_threshold(threshold)
 
@@ -144,7 +200,24 @@ def synonym_insert(
     tagger: str | None = None,
     conjunction: str | None = None,
 ) -> Augmenter:
-    """Put a synonym after a word, joined to it by `conjunction`: "en god og fin film"."""
+    """Put a synonym after a word, joined to it by a conjunction.
+
+    Args:
+        level: The chance for each word that has an acceptable replacement.
+        seed: Seeds the random stream.
+        limit: The most edits in one text.
+        synonyms: A table, a WN-LMF file, "dannet", "danlp" or "wn:<lexicon>"; by default the shipped Danish
+            table.
+        threshold: The least cosine between a word and its replacement; by default one that suits the
+            resource.
+        pos: The parts of speech to swap.
+        tagger: The spaCy pipeline that tags texts with no tags of their own; by default the language's medium
+            one.
+        conjunction: By default "og" in Danish and "and" in English.
+
+    >>> synonym_insert(level=1.0).sample("Det var en god film.")
+    ['Det var en god og fin film.']
+    """
     candidate_filter = CandidateFilter(
         _synonym_finder(synonyms, threshold),
         pos=pos,

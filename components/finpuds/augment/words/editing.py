@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from spacy.util import registry
 
-from finpuds import lexicon
 from finpuds.augment.characters.casing import match_case
 from finpuds.augment.engine.base import Augmenter, Editor, RandomStream, check_count, check_pos
 from finpuds.augment.engine.edits import Edit, delete, insert, replace, respell, swap
@@ -15,7 +14,16 @@ from finpuds.errors import FinpudsError
 
 @registry.augmenters("finpuds.word_delete.v1")
 def word_delete(*, level: float = 0.05, seed: int = 0, negations: bool = False) -> Augmenter:
-    """Leave out words, but never the last one left."""
+    """Leave out words outside entities, but never the last one left.
+
+    Args:
+        level: The chance for each word.
+        seed: Seeds the random stream.
+        negations: Whether words such as "ikke" may change.
+
+    >>> word_delete(level=1.0).sample("Det er ikke godt")
+    ['ikke']
+    """
 
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         hits = _draw(tokens, rng, level, negations)
@@ -33,7 +41,17 @@ def word_delete(*, level: float = 0.05, seed: int = 0, negations: bool = False) 
 
 @registry.augmenters("finpuds.word_swap.v1")
 def word_swap(*, level: float = 0.05, seed: int = 0, distance: int = 1, negations: bool = False) -> Augmenter:
-    """Let a word change places with another of its sentence, at most `distance` tokens further on."""
+    """Let a word change places with another of its sentence, outside entities.
+
+    Args:
+        level: The chance for each word.
+        seed: Seeds the random stream.
+        distance: The most tokens between their places.
+        negations: Whether words such as "ikke" may change.
+
+    >>> word_swap(level=1.0).sample("god mad")
+    ['mad god']
+    """
     check_count("distance", distance, least=1)
 
     def propose(tokens: Tokens, rng: RandomStream) -> list[Edit]:
@@ -49,7 +67,16 @@ def word_swap(*, level: float = 0.05, seed: int = 0, distance: int = 1, negation
 
 @registry.augmenters("finpuds.word_duplicate.v1")
 def word_duplicate(*, level: float = 0.02, seed: int = 0, negations: bool = False) -> Augmenter:
-    """Write a word twice."""
+    """Write a word twice, outside entities.
+
+    Args:
+        level: The chance for each word.
+        seed: Seeds the random stream.
+        negations: Whether words such as "ikke" may change.
+
+    >>> word_duplicate(level=1.0).sample("ikke godt")
+    ['ikke godt godt']
+    """
 
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         for i in _draw(tokens, rng, level, negations):
@@ -60,7 +87,16 @@ def word_duplicate(*, level: float = 0.02, seed: int = 0, negations: bool = Fals
 
 @registry.augmenters("finpuds.word_insert.v1")
 def word_insert(*, level: float = 0.02, seed: int = 0, words: list[str] | str | None = None) -> Augmenter:
-    """Put one of `words` before a word: from a list, from a file, or by default from the text itself."""
+    """Put a word before another.
+
+    Args:
+        level: The chance for each word.
+        seed: Seeds the random stream.
+        words: A list or a file to draw from; by default the text's own.
+
+    >>> word_insert(level=1.0, words=["altså"]).sample("god mad")
+    ['altså god altså mad']
+    """
     given = None if words is None else load_list("words", words)
 
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
@@ -85,7 +121,23 @@ def word_replace(
     pos: list[str] | None = None,
     tagger: str | None = None,
 ) -> Augmenter:
-    """Replace words by a `table`, which ignores case, or by a `function` of the word. The casing is kept."""
+    """Replace words by a table or a function. The casing is kept, and nothing is inflected.
+
+    Args:
+        level: The chance for each word.
+        seed: Seeds the random stream.
+        table: A mapping or a file from words to their replacements. It ignores case.
+        function: Takes a word and returns another or None, in place of a table.
+        limit: The most edits in one text.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+        pos: Only words with these parts of speech, such as "NOUN".
+        tagger: The spaCy pipeline that tags texts with no tags of their own; by default the language's medium
+            one.
+
+    >>> word_replace(level=1.0, table={"bil": "vogn"}).sample("Bil til salg")
+    ['Vogn til salg']
+    """
     if (table is None) == (function is None):
         raise FinpudsError("finpuds.word_replace.v1 needs either `table` or `function`")
     check_pos(pos)
@@ -120,12 +172,5 @@ def _draw(tokens: Tokens, rng: RandomStream, level: float, negations: bool) -> l
 
 def _free(tokens: Tokens, places: list[int], negations: bool, entities: bool = False) -> list[int]:
     """Return those of the places that hold a word that may be touched."""
-    if not places:
-        return places
-    spared = () if negations else lexicon.negation_words(tokens.lang)
-    words, first, origins = tokens.words, tokens.source.words, tokens.origins
-    places = [i for i in places if tokens.is_word(i) and words[i].lower() not in spared]
-    if words is not first:
-        # A typo earlier in a chain must not take a negation's protection away.
-        places = [i for i in places if first[origins[i]].lower() not in spared]
+    places = [i for i in places if tokens.is_word(i) and (negations or not tokens.is_negation(i))]
     return places if entities or tokens.source.doc is None else [i for i in places if not tokens.cover(i)]

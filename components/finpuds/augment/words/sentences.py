@@ -13,7 +13,17 @@ from finpuds.augment.engine.tokens import Tokens
 def sentence_run(
     *, level: float = 0.5, seed: int = 0, shortest: int = 1, longest: int | None = None
 ) -> Augmenter:
-    """Keep a run of `shortest` to `longest` sentences. `level` is the chance for each longer document."""
+    """Keep a run of a document's sentences.
+
+    Args:
+        level: The chance for each document that is longer than `shortest`.
+        seed: Seeds the random stream.
+        shortest: The fewest sentences to keep.
+        longest: The most; by default all but one.
+
+    >>> sentence_run(level=1.0).sample("Vi kom. Vi så.")
+    ['Vi så.']
+    """
     check_count("shortest", shortest, least=1)
     if longest is not None:
         check_count("longest", longest, least=shortest)

@@ -15,11 +15,23 @@ _PUNCTUATION = re.compile(r"""[,;:"'()\[\]{}«»“”„‘’…–—¿¡।]
 
 
 @registry.augmenters("finpuds.word_split.v1")
-def word_split(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> Augmenter:
-    """Put a space inside a word. `level` is the chance for each word of two letters or more."""
+def word_split(
+    *, level: float = 0.02, seed: int = 0, entities: bool = True, negations: bool = False
+) -> Augmenter:
+    """Put a space inside a word.
+
+    Args:
+        level: The chance for each word of two letters or more.
+        seed: Seeds the random stream.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+
+    >>> word_split(level=1.0).sample("sommerferie")
+    ['sommerfe rie']
+    """
 
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
-        for i in _long_words(tokens, rng, level, entities):
+        for i in _long_words(tokens, rng, level, entities, negations):
             word, at = tokens.words[i], rng.pick(range(1, len(tokens.words[i])))
             yield respell(i, f"{word[:at]} {word[at:]}")
 
@@ -27,19 +39,43 @@ def word_split(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> 
 
 
 @registry.augmenters("finpuds.spaced_letters.v1")
-def spaced_letters(*, level: float = 0.01, seed: int = 0, entities: bool = True) -> Augmenter:
-    """Write a word with a space between its letters, as old print does for emphasis."""
+def spaced_letters(
+    *, level: float = 0.01, seed: int = 0, entities: bool = True, negations: bool = False
+) -> Augmenter:
+    """Write a word with a space between its letters, as old print does for emphasis.
+
+    Args:
+        level: The chance for each word.
+        seed: Seeds the random stream.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+
+    >>> spaced_letters(level=1.0).sample("ferie")
+    ['f e r i e']
+    """
 
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
-        for i in _long_words(tokens, rng, level, entities):
+        for i in _long_words(tokens, rng, level, entities, negations):
             yield respell(i, " ".join(tokens.words[i]))
 
     return Editor(propose, level=level, seed=seed)
 
 
 @registry.augmenters("finpuds.word_join.v1")
-def word_join(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> Augmenter:
-    """Leave out the space between two words, unless an entity or a sentence begins or ends there."""
+def word_join(
+    *, level: float = 0.02, seed: int = 0, entities: bool = True, negations: bool = False
+) -> Augmenter:
+    """Leave out the space between two words, unless an entity or a sentence begins or ends there.
+
+    Args:
+        level: The chance for each space.
+        seed: Seeds the random stream.
+        entities: Whether words in entities and spans may change.
+        negations: Whether words such as "ikke" may change.
+
+    >>> word_join(level=1.0).sample("i dag")
+    ['idag']
+    """
 
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         words = tokens.words
@@ -49,6 +85,7 @@ def word_join(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> A
                 and tokens.is_word(i)
                 and tokens.is_word(i + 1)
                 and (entities or not tokens.in_span(i))
+                and (negations or not (tokens.is_negation(i) or tokens.is_negation(i + 1)))
             ):
                 yield respell(i, words[i] + words[i + 1], end=i + 2)
 
@@ -57,7 +94,15 @@ def word_join(*, level: float = 0.02, seed: int = 0, entities: bool = True) -> A
 
 @registry.augmenters("finpuds.punct_delete.v1")
 def punct_delete(*, level: float = 0.3, seed: int = 0) -> Augmenter:
-    """Leave out punctuation, but not emoticons or what stands inside a word, number or entity."""
+    """Leave out punctuation, but not emoticons or what stands inside a word, number or entity.
+
+    Args:
+        level: The chance for each mark.
+        seed: Seeds the random stream.
+
+    >>> punct_delete(level=1.0).sample("Ja, den koster 3,50 :)")
+    ['Ja den koster 3,50 :)']
+    """
 
     def propose(tokens: Tokens, rng: RandomStream) -> Iterator[Edit]:
         words, spaces = tokens.words, tokens.spaces
@@ -72,7 +117,9 @@ def punct_delete(*, level: float = 0.3, seed: int = 0) -> Augmenter:
     return Editor(propose, level=level, seed=seed)
 
 
-def _long_words(tokens: Tokens, rng: RandomStream, level: float, entities: bool) -> list[int]:
+def _long_words(
+    tokens: Tokens, rng: RandomStream, level: float, entities: bool, negations: bool
+) -> list[int]:
     """Draw among the words that can take a space between any two of their characters."""
     words = tokens.words
     return [
@@ -82,4 +129,5 @@ def _long_words(tokens: Tokens, rng: RandomStream, level: float, entities: bool)
         and words[i].isalpha()
         and not tokens.is_tag(i)
         and (entities or not tokens.in_span(i))
+        and (negations or not tokens.is_negation(i))
     ]
