@@ -17,7 +17,7 @@ from finpuds.augment.engine.base import Augmenter, Editor, RandomStream, check_c
 from finpuds.augment.engine.tokens import Tokens
 from finpuds.augment.entities import mixing as name_mixing  # noqa: F401
 from finpuds.augment.entities import replacing  # noqa: F401
-from finpuds.augment.policy import default_policy, describe_policy, load_policy, policy_for, read_policy
+from finpuds.augment.policy import describe_policy, load_policy, policy_for, read_policy
 from finpuds.augment.sentiment import mixing, negation  # noqa: F401
 from finpuds.augment.sentiment.templates import Split, infer_labels, negation_docs, negation_file
 from finpuds.augment.words import editing, markup, sentences, spacing  # noqa: F401
@@ -36,7 +36,6 @@ __all__ = [
     "augment_frame",
     "augment_texts",
     "check_choice",
-    "default_policy",
     "describe_policy",
     "edits",
     "infer_labels",

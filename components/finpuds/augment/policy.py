@@ -53,10 +53,6 @@ def policy_for(task: str, lang: str) -> str:
     return {"entities": "ner"}.get(task, "sentiment" if lang == "da" else "light")
 
 
-def default_policy(has_categories: bool, lang: str) -> str:
-    return policy_for("categories" if has_categories else "entities", lang)
-
-
 def load_policy(
     name_or_path: str | Path,
     *,

@@ -14,7 +14,7 @@ from spacy.util import is_package
 from thinc.api import Config
 
 from finpuds import formats
-from finpuds.augment import augment_docs, default_policy, load_policy
+from finpuds.augment import augment_docs, load_policy, policy_for
 from finpuds.encoders.cache import trimmed_afterwards
 from finpuds.errors import FinpudsError
 from finpuds.lexicon import default_pipeline
@@ -114,7 +114,7 @@ def distill_model(
     texts, leaks = unseen(*(list(units_of(task, docs)) for docs in (texts, dev, gold)))
     if not (texts or gold):
         raise FinpudsError("there is no text to learn from outside the dev data; add some, or pass --gold")
-    policy = recipe.policy or default_policy(task.name != "entities", nlp.lang or "xx")
+    policy = recipe.policy or policy_for(task.name, nlp.lang or "xx")
     recipe = replace(recipe, lang=nlp.lang or "xx", config=recipe.config or STUDENT, policy=policy)
     config = _with_vectors(load_config(recipe, task), recipe)
     inputs = [*lessons.labelled, *filter(None, [lessons.texts])]

@@ -37,7 +37,10 @@ def web_markup(*, level: float = 0.1, seed: int = 0) -> Augmenter:
         topics = [
             word
             for i, word in enumerate(tokens.words)
-            if len(word) >= _SHORTEST_TAG and word.isalpha() and word.islower() and not (tokens.in_span(i) or tokens.is_negation(i))
+            if len(word) >= _SHORTEST_TAG
+            and word.isalpha()
+            and word.islower()
+            and not (tokens.in_span(i) or tokens.is_negation(i))
         ]
         if topics:
             extras[1] = f"#{max(topics, key=len)}"
