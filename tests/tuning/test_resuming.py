@@ -66,14 +66,20 @@ def assert_same(nlp, other):
     np.testing.assert_equal(trained_weights(nlp), trained_weights(other))
 
 
-@pytest.mark.parametrize(("name", "with_dev"), [("cnn", True), ("transformer", False), ("stock", True)])
+@pytest.mark.parametrize(
+    ("name", "with_dev"),
+    [("cnn", True), ("tuned", True), ("quick", False), ("transformer", False), ("stock", True)],
+)
 def test_a_resumed_run_ends_as_an_unbroken_one(files, encoder, tmp_path, caplog, name, with_dev):
     data = files / ("categories.spacy" if name == "stock" else "entities.spacy")
     if name in ("cnn", "stock"):
         config = cnn() if name == "cnn" else stock()
     else:
         config = load_config(
-            Recipe("da", name, encoder, overrides=STEPS | {"settings.batch": 4}), Entities(())
+            Recipe(
+                "da", name, encoder, overrides=STEPS | {"settings.batch": 4 if name == "transformer" else 50}
+            ),
+            Entities(()),
         )
     paths = (data, data if with_dev else None)
     unbroken = loop.fit(config, *paths)

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shutil
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from finpuds import api
 from finpuds.encoders.hub import find_pretrained
+from finpuds.encoders.onnx_graph import ARCHITECTURES
 from finpuds.encoders.quantising import load_weights
 from finpuds.encoders.weights import Weights
 from finpuds.errors import FinpudsError
@@ -42,8 +44,8 @@ def tiny(kind, encoder, folder):
 @pytest.fixture(scope="module")
 def saved(sample, encoder, tmp_path_factory):
     out, data = tmp_path_factory.mktemp("tuned"), sample / "ner_test.conll"
-    options = {"config": "tuned", "encoder": encoder, "overrides": steps(60) | {"settings.batch": 150}}
-    assert api.train(data, lang="da", out=out, **options)["entity_f1"] > 0.7
+    options = {"config": "tuned", "encoder": encoder, "overrides": steps(100) | {"settings.batch": 150}}
+    api.train(data, dev=shutil.copy(data, out / "dev.conll"), lang="da", out=out, **options)
     return out / "model-best"
 
 
@@ -61,17 +63,21 @@ def docs():
     return list(spacy.blank("da").pipe(TEXTS))
 
 
-@pytest.mark.parametrize("kind", ["bert", "distilbert"])
+@pytest.mark.parametrize("kind", ARCHITECTURES)
 def test_untrained_top_layers_give_what_transformers_does(encoder, tmp_path, in_32_bits, kind):
     model = tiny(kind, encoder, tmp_path)
     layers = TopLayers(load_weights(find_pretrained(str(tmp_path)), False), 1, 3, 4, torch.device("cpu"))
     texts = [
-        model(torch.arange(5, 5 + size)[None], output_hidden_states=True).hidden_states for size in (7, 2)
+        model(torch.arange(5, 5 + size)[None], output_hidden_states=True).hidden_states for size in (20, 2)
     ]
     given, expected = (torch.cat([states[layer][0] for states in texts]) for layer in (1, 3))
     torch.testing.assert_close(
-        layers(given, [7, 2], torch.from_numpy(layers.new_adapters())), expected, atol=1e-3, rtol=0
+        layers(given, [20, 2], torch.from_numpy(layers.new_adapters())), expected, atol=1e-3, rtol=0
     )
+
+
+def test_the_training_data_is_learnt(saved, sample):
+    assert api.evaluate(saved, sample / "ner_test.conll")["entity_f1"] > 0.8
 
 
 def test_prediction_gives_the_vectors_that_were_trained_on(tok2vec):
@@ -140,7 +146,7 @@ def test_several_labels_per_text_are_learnt(encoder, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "config", "overrides", "message"),
     [
-        ("mpnet", "tuned", {}, "use --config transformer"),
+        ("deberta-v2", "tuned", {}, "use --config transformer"),
         ("bert", "tuned", {"settings.frozen": 1.0}, "no layer .* is left to train"),
         ("no tokenizer", "tuned", {}, "no vocabulary|tokenizer"),
         ("no tokenizer", "transformer", {}, "no vocabulary|tokenizer"),
@@ -156,3 +162,13 @@ def test_an_encoder_that_cannot_be_tuned_is_refused(
     options = {"config": config, "encoder": str(folder), "overrides": overrides}
     with pytest.raises(FinpudsError, match=message):
         api.train(sample / "ner_test.conll", lang="da", out=tmp_path / "out", **options)
+
+
+def test_folds_and_seeds_encode_nothing_again(sample, encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("FINPUDS_CACHE", str(tmp_path / "cache"))
+    data, entries = sample / "ner_test.conll", []
+    options = {"lang": "da", "config": "tuned", "encoder": encoder, "overrides": steps(2), "workers": 1}
+    for seed in (0, 1):
+        api.audit(data, out=tmp_path / str(seed), folds=2, seed=seed, **options)
+        entries.append({path.name: path.stat().st_ino for path in tmp_path.glob("cache/**/*.entry")})
+    assert entries[0] and entries[0] == entries[1]

@@ -153,10 +153,6 @@ def no_examples() -> Any:
     return lambda nlp: []
 
 
-def save(nlp: Language, config: Config, folder: Path) -> None:
-    nlp.to_disk(folder)
-
-
 def sharing(config: Config) -> Sharing:
     """Say how jobs that each train this config should share a machine."""
     tunes_transformer = any("spacy-transformers" in str(b.get("@architectures")) for b in blocks(config))

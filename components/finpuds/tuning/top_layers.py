@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from finpuds.encoders.onnx_graph import ARCHITECTURES
+from finpuds.encoders.onnx_graph import ARCHITECTURES, distance_scores
 from finpuds.encoders.weights import Weights
 from finpuds.tuning.precision import product_type
 
@@ -43,6 +43,8 @@ class TopLayers:
         self.dtype = product_type(device)
         names = ARCHITECTURES[weights.config["model_type"]]
         self.heads = weights.config[names.heads]
+        scores = distance_scores(weights)  # MPNet's, for each head and pair of places
+        self.by_distance = None if scores is None else torch.tensor(scores).to(device, self.dtype)
         prefixes = [f"{names.layer}.{layer}." for layer in range(first, last)]
         self.norms = [prefix + norm for prefix in prefixes for _, norm in (names.attended, names.output)]
         self.products = []
@@ -98,8 +100,10 @@ class TopLayers:
     def _attend(self, projected: Tensor) -> Tensor:
         # In bfloat16 on a CPU, this trains nearly three times as fast as torch's fused attention.
         query, key, value = projected.view(len(projected), 3, self.heads, -1).permute(1, 2, 0, 3)
-        weights = (query @ key.mT * query.shape[-1] ** -0.5).softmax(dim=-1)
-        return (weights @ value).transpose(0, 1).flatten(1)
+        scores = query @ key.mT * query.shape[-1] ** -0.5
+        if self.by_distance is not None:
+            scores = scores + self.by_distance[:, : len(projected), : len(projected)]
+        return (scores.softmax(dim=-1) @ value).transpose(0, 1).flatten(1)
 
     def _pairs(self, adapters: Tensor) -> list[tuple[Tensor, Tensor]]:
         parts = adapters.split(
