@@ -45,6 +45,7 @@ def main(
     out: Path = Path("output/bench-distill"),
     texts: Annotated[bool, typer.Option(help="Without them, the student has only copies.")] = True,
     copies: int | None = None,
+    policy: str | None = None,
     seed: int = 0,
     stock: Annotated[bool, typer.Option(help="Train spaCy's stock config on the gold data instead.")] = False,
     test: Annotated[bool, typer.Option(help="Score on the test set, and not on dev data.")] = False,
@@ -52,7 +53,7 @@ def main(
 ) -> None:
     (out := out / corpus).mkdir(parents=True, exist_ok=True)
     prepare(corpus, data, out)
-    gold, settings = out / "gold.jsonl", for_api({"overrides": overrides})
+    gold, settings = out / "gold.jsonl", for_api({"overrides": overrides, "policy": policy})
     if stock:
         pipe = "ner" if corpus == Corpus.DANE else "textcat"
         init_config(lang="da", pipeline=[pipe], silent=True).to_disk(out / "stock.cfg")

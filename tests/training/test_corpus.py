@@ -5,8 +5,9 @@ import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from finpuds import formats
 from finpuds.augment import load_policy
-from finpuds.training.corpus import create_corpus
+from finpuds.training.corpus import AS_IT_IS, create_corpus
 from finpuds.training.corpus_summary import read_labels
 from finpuds.training.schedules import count_steps
 from finpuds.training.splits import assign_folds, dev_split
@@ -78,3 +79,14 @@ def test_groups_stay_whole_and_are_joined_by_equal_texts():
 def test_a_line_in_every_document_does_not_put_them_all_in_one_fold():
     keys = [key for document in range(20) for key in ("dateline", document)]
     assert np.bincount(assign_folds(keys, 5, 0, groups=[i // 2 for i in range(40)])).tolist() == [8] * 5
+
+
+def test_a_pool_has_no_more_epochs_than_its_copies_need_and_spares_marked_texts(tmp_path):
+    nlp = spacy.blank("da")
+    docs = list(nlp.pipe(f"Maden på restaurant nummer {number} var virkelig god" for number in range(20)))
+    for doc in docs:
+        doc.cats = {"a": 1.0, "b": 0.0}
+    docs[0].user_data[AS_IT_IS] = True
+    formats.write_docbin(docs, path := tmp_path / "train.spacy")
+    (epoch,) = create_corpus(path, augmenter=load_policy("light", copies=2), pool=2).fixed_epochs(nlp)
+    assert len(epoch) == 1 + 19 * 3

@@ -14,7 +14,7 @@ from spacy.util import is_package
 from thinc.api import Config
 
 from finpuds import formats
-from finpuds.augment import augment_docs, load_policy, policy_for
+from finpuds.augment import ORIGIN_COLUMN, augment_for_file, load_policy, policy_for
 from finpuds.encoders.cache import trimmed_afterwards
 from finpuds.errors import FinpudsError
 from finpuds.lexicon import default_pipeline
@@ -172,15 +172,17 @@ def _with_vectors(config: Config, recipe: Recipe) -> Config:
 
 
 def _copies(docs: Sequence[Doc], nlp: Language, recipe: Recipe, count: int | None) -> list[Doc]:
-    """Return the policy's copies of labelled Docs, without their labels."""
+    """Return the policy's copies of labelled Docs, without labels. Sentences that it adds have their own."""
     if count is None:
         count = min(ENOUGH_TEXTS // len(docs), MOST_COPIES)
     if not count:
         return []
     blank = formats.blank(nlp.lang)
-    augmenter = load_policy(str(recipe.policy), seed=recipe.seed + 1, copies=count)
+    augmenter = load_policy(str(recipe.policy), seed=recipe.seed + 1, copies=count, lang=recipe.lang)
     augmenter.prepare(blank, docs)
-    return [bare(doc) for doc in augment_docs(docs, blank, augmenter)]
+    made = list(augment_for_file(docs, blank, augmenter))
+    origins = {formats.source(doc).columns[ORIGIN_COLUMN] for doc in docs}
+    return [bare(doc) for doc in made if formats.source(doc).columns[ORIGIN_COLUMN] in origins]
 
 
 def _labelled(teacher: Teacher, docs: Sequence[Doc], description: str, folder: Path) -> list[Doc]:
