@@ -5,13 +5,14 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+import psutil
 import typer
 from selenium import webdriver
 
@@ -48,44 +49,57 @@ def scaling(scales: list[int] = typer.Argument(None)) -> None:  # noqa: B008
 
 @app.command()
 def page(issues: int = 50_000) -> None:
-    """Time the served page in Chromium, from each action to its layout."""
-    keystroke = """const began = performance.now();
-        document.body.dispatchEvent(new KeyboardEvent("keydown", {key: arguments[0], bubbles: true}));
-        document.body.offsetHeight; return performance.now() - began"""
-    search = """const began = performance.now(), box = document.getElementById("search");
-        box.value = arguments[0]; box.dispatchEvent(new Event("input", {bubbles: true}));
-        document.body.offsetHeight; return performance.now() - began"""
+    """Time the served page in Chromium, as the CPU time of the page's thread and of the server."""
+    keystroke = (
+        'document.body.dispatchEvent(new KeyboardEvent("keydown", {key: arguments[0], bubbles: true}))'
+    )
+    search = """const box = document.getElementById("search");
+        box.value = arguments[0]; box.dispatchEvent(new Event("input", {bubbles: true}))"""
     with tempfile.TemporaryDirectory() as scratch, _chromium() as browser:
         folder = Path(scratch, "audit")
         findings = _entities(Path(scratch, "data.conll"), issues)
         with _timed("writing the review files"):
             _publish(findings, folder)
         print(f"report.html: {(folder / 'report.html').stat().st_size / 1e6:.0f} MB")
+        del findings
+
+        def busy() -> float:
+            metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+            return next(1000 * float(metric["value"]) for metric in metrics if metric["name"] == "ThreadTime")
+
+        def cost(script: str, argument: str) -> float:
+            before = busy()
+            browser.execute_script(f"{script}; document.body.offsetHeight", argument)  # with its layout
+            return busy() - before
 
         def until_saved() -> None:
-            while browser.find_element("id", "saved").text != "All saved":
-                time.sleep(0.01)
+            while (
+                browser.execute_script("return document.getElementById('saved').textContent") != "All saved"
+            ):
+                time.sleep(0.1)
 
         def keys(when: str) -> None:
-            with _timed(f"opening the page, {when}", time.perf_counter):
+            browser.get("about:blank")
+            before = _browser_seconds()
+            with _timed(f"serving the page, {when}"):
                 browser.get(server.url)
-            browser.execute_script(keystroke, "j")
-            taken = [browser.execute_script(keystroke, key) for key in "ar" * 15]
-            print(f"a decision, {when}: median {np.median(taken):.0f} ms, at most {max(taken):.0f} ms")
+            browser.execute_cdp_cmd("Performance.enable", {})
+            print(f"opening it: {_browser_seconds() - before:.1f} CPU s in all of the browser's processes")
+            cost(keystroke, "j")
+            taken = [cost(keystroke, key) for key in "ra" * 10]
+            print(f"a decision: median {np.median(taken):.0f} ms, at most {max(taken):.0f} ms")
             until_saved()
-            with _timed(f"until a decision is saved, {when}", time.perf_counter):
-                browser.execute_script(keystroke, "3")
+            with _timed("saving one"):
+                cost(keystroke, "3")
                 until_saved()
 
         with api.review(folder, browser=False) as server:
             keys("nothing decided")
-            taken = [browser.execute_script(search, text) for text in ("n", "nr", "nr 1", "")]
-            print(f"a search: at most {max(taken):.0f} ms")
-            browser.execute_script(keystroke, "j")
-            print(f"accepting all alike: {browser.execute_script(keystroke, 'm'):.0f} ms")
+            print(f"a search: at most {max(cost(search, text) for text in ('n', 'nr', 'nr 1', '')):.0f} ms")
+            cost(keystroke, "n")
+            print(f"accepting all alike: {cost(keystroke, 'm'):.0f} ms")
             until_saved()
-            print(browser.find_element("id", "counts").text)
-            keys("nearly all decided")
+            keys(browser.find_element("id", "counts").text)
 
 
 @app.command()
@@ -187,10 +201,14 @@ def _decided(folder: Path, decision: str) -> Path:
 
 
 @contextmanager
-def _timed(what: str, clock: Callable[[], float] = time.process_time) -> Iterator[None]:
-    began = clock()
+def _timed(what: str) -> Iterator[None]:
+    began = time.process_time()
     yield
-    print(f"{what}: {clock() - began:.2f} {'CPU s' if clock is time.process_time else 's'}")
+    print(f"{what}: {time.process_time() - began:.2f} CPU s")
+
+
+def _browser_seconds() -> float:
+    return sum(sum(process.cpu_times()[:4]) for process in psutil.Process().children(recursive=True))
 
 
 def _chromium() -> webdriver.Chrome:

@@ -99,6 +99,14 @@ def test_a_page_that_stayed_open_through_a_new_audit_still_saves(url, folder, en
     assert (folder / "corrected" / longer.name).read_text("utf-8").count("Ravnsø B-LOC") == 2
 
 
+def test_a_reviewers_file_is_read_under_its_proper_name_and_pointed_out_under_another(url, folder):
+    table = fill(folder / "issues.csv", {0: "accept"}, copy=folder / "bo.csv")
+    assert "rename it to issues-bo.csv" in ask(url)[1]
+    table.rename(folder / "issues-bo.csv")
+    assert "rename it" not in ask(url)[1]
+    assert "with 1 corrections" in ask(url, "/corrected", {})[1]
+
+
 def test_a_corrected_file_that_was_edited_is_not_replaced(url, folder):
     ask(url, "/corrected", {})
     (corrected := folder / "corrected" / "news.conll").write_text("mine")

@@ -115,7 +115,8 @@ class _Data:
             formats.line_of(doc, word),
             f'two decisions disagree about "{shown}": {", and ".join(map(wish, outcome.conflict or (), sources))}'
             + f" ({others:,} more places are in conflict)" * (others > 0)
-            + ". With both in the audit folder, open or reload the page of `finpuds review` to settle it",
+            + ". Settle it on the page of `finpuds review`, which reads the audit folder's "
+            + "decisions*.json and issues-*.csv",
         )
 
 
@@ -164,7 +165,10 @@ def apply_decisions(
         raise data.conflict_error(conflicts[0], len(conflicts) - 1, names)
     corrections = [correction for outcome in results if (correction := data.correction(outcome))]
     formats.relabel(data_path, corrections, out_path, options)
-    _warn_of_unused(paths, everything, data.labels)
+    for path, count in files.overlooked(paths, everything, data.labels).items():
+        logger.warning(
+            f"{path} has {count:,} other or later decisions, which were not used; give that file too"
+        )
     kept = sum(not any(d.changes or d.repair for d in outcome.decisions) for outcome in results)
     current = everything.standing(d for ledger in ledgers.values() for d in ledger.decisions)
     return Applied(
@@ -203,21 +207,3 @@ def _defer_to_histories(ledgers: Mapping[Path, Ledger], data: _Data) -> None:
             for other, ledger in ledgers.items():
                 if other != path and other.parent == path.parent:
                     ledger.decisions = [d for d in ledger.decisions if d.id not in known]
-
-
-def _warn_of_unused(paths: list[Path], used: Ledger, labels: Sequence[str]) -> None:
-    """Name the files that lie beside those given, and have further decisions from the same review."""
-    given = {path.resolve() for path in paths}
-    beside = [path for folder in dict.fromkeys(p.parent for p in paths) for path in files.files_in(folder)]
-    known = used.replaced | {decision.id for decision in used.decisions}
-    audited = set(used.files.values())
-    for path in beside:
-        if path.resolve() not in given:
-            with suppress(FinpudsError, OSError):  # nobody asked for this file
-                (ledger,) = files.read_ledgers([path], labels)
-                more = {d.id for d in ledger.decisions if d.place.data in audited} - known
-                if more := more or (ledger.replaced & known) - used.replaced:
-                    logger.warning(
-                        f"{path} has {len(more):,} other or later decisions, which were not used; "
-                        "give that file too, or the whole folder"
-                    )

@@ -1,7 +1,9 @@
 """The files that hold decisions, alone or in an audit folder."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,8 @@ ISSUES = "issues.csv"
 HISTORY = "decision_history.json"  # all that was decided before the last audit
 SAVED = "decisions.json"  # what `finpuds review` saves
 APPLIED = "applied.json"  # what `finpuds apply` has written, and to which files
-_PATTERNS = (HISTORY, "decisions*.json", ISSUES, "issues.xlsx")
+_PATTERNS = (HISTORY, "decisions*.json", ISSUES, "issues.xlsx", "issues-*.csv", "issues-*.xlsx")
+_MARK = re.compile(rb"finpuds-decisions|fp\d_[\w-]{20}")
 _HINT = "give an audit folder, the review page's export, or issues.csv"
 
 
@@ -56,6 +59,28 @@ def earlier_decisions(folder: Path, extra: Sequence[Path] = (), labels: Collecti
     merged = merge([*ledgers, what_was_applied(paths)])
     merged.review = ledgers[0].review if (folder / HISTORY).exists() else ""
     return merged
+
+
+def overlooked(paths: Sequence[Path], used: Ledger, labels: Collection[str]) -> dict[Path, int]:
+    """Return the files beside these that have further decisions about the same data, and how many."""
+    given, audited = {path.resolve() for path in paths}, set(used.files.values())
+    standing = {decision.id for decision in used.decisions}
+    found = {}
+    for folder in dict.fromkeys(path.parent for path in paths):
+        for path in sorted([*folder.glob("*.json"), *folder.glob("*.csv"), *folder.glob("issues*.xlsx")]):
+            with suppress(FinpudsError, OSError):  # nobody asked for this file
+                if path.resolve() not in given and ".edited-" not in path.name and _may_hold_decisions(path):
+                    (ledger,) = read_ledgers([path], labels)
+                    more = (
+                        {d.id for d in ledger.decisions if d.place.data in audited} - standing - used.replaced
+                    )
+                    found[path] = len(more or ledger.replaced & standing)
+    return {path: count for path, count in found.items() if count}
+
+
+def _may_hold_decisions(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix == ".xlsx" or bool(_MARK.search(file.read(2**16)))
 
 
 def reading_options(path: Path) -> dict[str, Any]:

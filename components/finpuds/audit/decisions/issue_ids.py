@@ -5,7 +5,7 @@ So a row means the same wherever it is sorted or copied to, whatever a spreadshe
 
 import base64
 import json
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -15,8 +15,6 @@ from finpuds.audit.decisions.modes import ModeName
 from finpuds.errors import FinpudsError
 
 PREFIX = f"fp{VERSION}_"
-
-Content = TypeVar("Content")
 
 
 class IssueId(NamedTuple):
@@ -31,18 +29,20 @@ class IssueId(NamedTuple):
     def __str__(self) -> str:
         """ASCII that starts with a letter, which no spreadsheet takes for a number or a date."""
         packed = json.dumps(self, separators=(",", ":")).encode()
-        return PREFIX + base64.b32encode(packed).decode().rstrip("=").lower()
+        return PREFIX + base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
 
-ISSUE_ID = TypeAdapter(IssueId)
+_ISSUE_ID = TypeAdapter(IssueId)
 
 
-def unpack(text: str, prefix: str, content: TypeAdapter[Content]) -> Content:
-    packed = text.strip().removeprefix(prefix)
+def parse_id(text: str) -> IssueId:
     try:
-        return content.validate_json(base64.b32decode(packed + "=" * (-len(packed) % 8), casefold=True))
+        return _ISSUE_ID.validate_json(base64.urlsafe_b64decode(text.removeprefix(PREFIX) + "=="))
     except ValueError:
-        message = (
-            f'the id "{text[:24]}" is damaged, or from a newer finpuds; leave ids as the audit wrote them'
-        )
-        raise FinpudsError(message) from None
+        raise damaged(text) from None
+
+
+def damaged(text: str) -> FinpudsError:
+    return FinpudsError(
+        f'the id "{text[:24]}" is damaged, or from a newer finpuds; leave ids as the audit wrote them'
+    )

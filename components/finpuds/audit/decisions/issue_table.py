@@ -6,7 +6,7 @@ from pathlib import Path
 
 from finpuds.audit.decisions import version1
 from finpuds.audit.decisions.fingerprint import LabelSpan, Spans, digest
-from finpuds.audit.decisions.issue_ids import ISSUE_ID, PREFIX, IssueId, unpack
+from finpuds.audit.decisions.issue_ids import IssueId, parse_id
 from finpuds.audit.decisions.ledger import Decision, Ledger, Place
 from finpuds.audit.decisions.modes import MODES
 from finpuds.audit.findings import Findings, Issue, Sentence
@@ -92,9 +92,10 @@ def table_rows(path: Path) -> Iterator[tuple[int, dict[str, str], IssueId, versi
         for column in ("id", "decision"):
             if column not in row:
                 raise input_error(path, None, f'there is no "{column}" column, as in an audit\'s issues.csv')
+        text = row["id"].strip()
         try:
-            site = version1.parse_site(row["id"]) if row["id"].strip().startswith(version1.PREFIX) else None
-            name = site.upgraded() if site else unpack(row["id"], PREFIX, ISSUE_ID)
+            site = version1.parse_site(text) if text.startswith(version1.PREFIX) else None
+            name = site.upgraded() if site else parse_id(text)
         except FinpudsError as error:
             raise input_error(path, line, str(error)) from None
         yield line, row, name, site
@@ -128,7 +129,7 @@ def _decisions(name: IssueId, row: dict[str, str], known: dict[str, str]) -> lis
     def decide(place: Place) -> Decision:
         labels = place.given if wanted is None else wanted
         unchanged = name.shown and wanted == name.suggested
-        own = name.shown[0] if unchanged else digest([row["id"].strip().lower(), place, labels, repair])
+        own = name.shown[0] if unchanged else digest([row["id"].strip(), place, labels, repair])
         return Decision(own, row.get("file", "") * (place.data == name.places[0].data), place, labels, repair)
 
     return [decide(place) for place in name.places]

@@ -1,5 +1,6 @@
 """Reads the decisions of finpuds 0.1.0, which were verdicts on issues, of which the latest held."""
 
+import base64
 import math
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, TypeAdapter
 
 from finpuds.audit.decisions.fingerprint import Spans, digest
-from finpuds.audit.decisions.issue_ids import IssueId, unpack
+from finpuds.audit.decisions.issue_ids import IssueId, damaged
 from finpuds.audit.decisions.ledger import Decision, Ledger, Place
 from finpuds.audit.decisions.modes import ModeName
 from finpuds.audit.findings import Kind
@@ -48,7 +49,11 @@ _SITE = TypeAdapter(Site)
 
 
 def parse_site(text: str) -> Site:
-    return unpack(text, PREFIX, _SITE)
+    packed = text.removeprefix(PREFIX)
+    try:
+        return _SITE.validate_json(base64.b32decode(packed + "=" * (-len(packed) % 8), casefold=True))
+    except ValueError:
+        raise damaged(text) from None
 
 
 class Verdict(NamedTuple):

@@ -21,27 +21,49 @@ CORRECTED = "corrected"
 
 
 class ReviewFolder:
-    """Every call reads the decisions anew, as other programs may have added to them or audited again."""
+    """Other programs may add to its decisions or audit again at any time, and each call allows for that."""
 
     def __init__(self, path: Path) -> None:
         self.name, self.path = str(path), path.resolve()
         self._loaded: tuple[object, Content, dict[int, AuditedPassage]] | None = None
+        self._saved: tuple[object, Ledger] = None, Ledger()  # so that a save need not read the last one back
         finished_manifest(path, "audit")
         files.earlier_decisions(self.path, labels=self._content()[0]["labels"])  # a typo is reported at once
 
     def page(self, token: str) -> bytes:
         content, _ = self._content()
-        ledger, decided = self._about_this_audit(files.earlier_decisions(self.path, labels=content["labels"]))
-        return render(content, ledger, decided, {"token": token, "folder": self.name})
+        found = files.earlier_decisions(self.path, labels=content["labels"])
+        ledger, decided = self._about_this_audit(found)
+        unread = files.overlooked(
+            files.files_in(self.path), replace(found, files=ledger.files), content["labels"]
+        )
+        notes = [
+            f"{path.name} has {count:,} decisions that are not shown here. To use them, rename it to "
+            f"{'decisions' if path.suffix == '.json' else 'issues'}-{path.name}, and reload."
+            for path, count in unread.items()
+        ]
+        return render(
+            content | {"notes": [*notes, *content["notes"]]},
+            ledger,
+            decided,
+            {"token": token, "folder": self.name},
+        )
 
     def save(self, changes: Ledger) -> None:
         """Add to `decisions.json`, which so holds the earlier rounds and all that was decided on the page."""
         target = self.path / files.SAVED
         with files.folder_lock(self.path):
             paths = [path for path in (self.path / files.HISTORY, target) if path.exists()]
-            ledger, _ = self._about_this_audit(merge([*files.read_ledgers(paths), changes]))
+            state, before = self._saved
+            if state != _state_of(paths):
+                before, _ = self._about_this_audit(merge(files.read_ledgers(paths)))
+            added, _ = self._about_this_audit(merge([changes]))
+            after = replace(before, replaced=before.replaced | added.replaced, applied={})
+            after.decisions = after.standing([*before.decisions, *added.decisions])
+            after.earlier = after.standing([*before.earlier, *added.earlier])
             with atomic(target) as scratch:
-                write_ledger(replace(ledger, applied={}), scratch)
+                write_ledger(after, scratch)
+            self._saved = _state_of(list(dict.fromkeys([*paths, target]))), after
 
     def correct(self) -> list[str]:
         """Write a corrected copy of each audited file, and return a line about each."""
@@ -93,6 +115,10 @@ class ReviewFolder:
         matching.drop_undone(ledger.applied, lambda number: paths[passages[number].file])
         origin = replace(ledger, review=ledger.review or digest(str(self.path)), files=dict(content["files"]))
         return matching.ledger(passages, origin), [matched.sentence for matched in matching.standing]
+
+
+def _state_of(paths: Sequence[Path]) -> list[tuple[int, int, int]]:
+    return [(status.st_ino, status.st_size, status.st_mtime_ns) for status in map(Path.stat, paths)]
 
 
 def _distinct_names(sources: Sequence[Path]) -> list[str]:

@@ -66,6 +66,7 @@ function wordsOf(sentence) {
 const standing = new Map(); // every decision that has not been replaced, by its id
 const homes = new Map(); // the sentence of each of them that is about this audit
 const replaced = new Set(data.ledger.replaced);
+let derived = {}; // what has been worked out from all decisions, until one changes
 
 function placeIn(sentence, [start, end], given) {
   const [document, offset, text, copy] = sentence.at;
@@ -91,6 +92,7 @@ function remove(id) {
 }
 
 function touch(sentence) {
+  derived = {};
   sentence.state = null;
   sentence.version += 1;
   for (const issue of sentence.issues) issue.status = null;

@@ -21,7 +21,7 @@ const itemOf = (sentence) => (sentence.item ??= { sentence });
 const keyOf = (item) => (isIssue(item) ? `issue ${item.index}` : `sentence ${item.sentence.number}`);
 const itemStatus = (item) => (isIssue(item) ? statusOf(item) : wholeStatusOf(item.sentence));
 const isUnsettled = (item) => ["open", "conflict"].includes(itemStatus(item));
-const decidedSentences = () => inOrder.filter((sentence) => sentence.decisions.length);
+const decidedSentences = () => (derived.decided ??= inOrder.filter((sentence) => sentence.decisions.length));
 const sentenceItems = (wanted) => decidedSentences().filter((s) => wanted(stateOf(s))).map(itemOf);
 const sample = data.sample.map(([number]) => itemOf(sentences.get(number)));
 const outliers = data.outliers.map((number) => itemOf(sentences.get(number)));
@@ -74,7 +74,8 @@ function unflaggedChanges() {
 // Whether each of the latest decisions on issues found an error. Those made with one key count once.
 function latestFindings(most) {
   const findings = new Map();
-  for (const decision of [...standing.values()].filter((d) => d.time).sort((a, b) => b.time - a.time)) {
+  derived.latestFirst ??= [...standing.values()].filter((d) => d.time).sort((a, b) => b.time - a.time);
+  for (const decision of derived.latestFirst) {
     if (findings.size === most) break;
     if (findings.has(decision.time)) continue;
     const issue = homes.get(decision.id)?.issues.find((own) => overlap(own.range, rangeOf(decision)));
