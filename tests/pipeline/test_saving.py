@@ -9,7 +9,6 @@ import sys
 import numpy as np
 import pytest
 import spacy
-import srsly
 from spacy.training import Example
 
 from finpuds.pipeline.encoder_blocks import frozen_encoders
@@ -55,7 +54,7 @@ def test_a_loaded_pipeline_predicts_the_same_and_can_be_saved_and_pickled(saved)
     folder, expected = saved
     nlp = spacy.load(folder)
     again = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
-    assert outputs(nlp) == outputs(again) == outputs(pickle.loads(srsly.pickle_dumps(nlp))) == expected
+    assert outputs(nlp) == outputs(again) == outputs(pickle.loads(pickle.dumps(nlp))) == expected
 
 
 def test_only_the_layers_that_are_read_are_saved_and_in_eight_bits(saved):

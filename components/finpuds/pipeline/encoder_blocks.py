@@ -3,18 +3,15 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model, deserialize_attr, serialize_attr
 
-from finpuds.encoders.capitals import title_cased
 from finpuds.encoders.frozen import Capitals, FrozenEncoder, Settings
 from finpuds.encoders.pooling import Pooling
 from finpuds.encoders.subword_states import SubwordEncoder
 from finpuds.encoders.word_lists import WordLists
-from finpuds.tasks.docs import window_bounds
 
 
 @spacy.registry.misc("finpuds.encoder_name.v1")
@@ -127,11 +124,7 @@ def frozen_subwords(
     """
     capitals: Capitals = "by degree" if guess_capitals else "as typed"
     settings = Settings(((depth, depth),), True, title_case, pooling, window)
-
-    def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-        return model.attrs["encoder"].subwords(docs), lambda gradients: []
-
-    return _frozen(SubwordEncoder(name, settings, proofread, capitals), forward)
+    return _frozen(SubwordEncoder(name, settings, proofread, capitals), _subword_states)
 
 
 # An encoder is saved inside its component's model, so it comes along when that is sourced or packaged.
@@ -155,50 +148,15 @@ def _vectors(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
     return [model.ops.asarray2f(rows) for rows in model.attrs["encoder"](docs)], lambda gradients: []
 
 
+def _subword_states(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
+    return model.attrs["encoder"].subwords(docs), lambda gradients: []
+
+
+def _init(model: Model, X: object = None, Y: object = None) -> None:
+    model.attrs["encoder"].use_cache()
+    model.set_dim("nO", model.attrs["encoder"].width)
+
+
 def _frozen(encoder: FrozenEncoder, forward: Callable = _vectors) -> Model:
-    def init(model: Model, X: object = None, Y: object = None) -> None:
-        model.attrs["encoder"].use_cache()
-        model.set_dim("nO", model.attrs["encoder"].width)
-
     attrs = {"encoder": encoder, "word_lists": encoder.word_lists}
-    return Model("frozen_encoder", forward, init=init, dims={"nO": None}, attrs=attrs)
-
-
-@spacy.registry.architectures("finpuds.BySentence.v1")
-def by_sentence(encoder: Model, title_case: bool) -> Model:
-    """Show a trainable encoder one sentence at a time: `list[Doc]` to `list[Floats2d]`.
-
-    Args:
-        encoder: A model that gives a vector for each word.
-        title_case: Show it ALL-CAPS words in title case.
-
-    >>> from spacy.ml.models import MultiHashEmbed
-    >>> docs = [spacy.blank("da")("REGN i dag")]
-    >>> model = by_sentence(MultiHashEmbed(8, ["ORTH"], [100], False), title_case=True).initialize(X=docs)
-    >>> model.predict(docs)[0].shape
-    (3, 8)
-    """
-
-    def split(docs: list[Doc]) -> tuple[list[Doc], list[int]]:
-        sentences, counts = [], []
-        for doc in docs:
-            words = [token.text for token in doc]
-            words = title_cased(words) if title_case else words
-            bounds = window_bounds(doc, 1) or [(0, 0)]
-            sentences += [Doc(doc.vocab, words=words[start:end]) for start, end in bounds]
-            counts.append(len(bounds))
-        return sentences, counts
-
-    def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-        xp = model.ops.xp
-        sentences, counts = split(docs)
-        vectors, backprop = model.layers[0](sentences, is_train)
-        cuts = np.cumsum([len(sentence) for sentence in sentences])[:-1].tolist()
-        ends = np.cumsum(counts)
-        joined = [xp.concatenate(vectors[end - count : end]) for end, count in zip(ends, counts, strict=True)]
-        return joined, lambda gradients: backprop(xp.split(xp.concatenate(gradients), cuts))
-
-    def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
-        model.layers[0].initialize(X=split(X)[0] if X else None)
-
-    return Model("by_sentence", forward, init=init, layers=[encoder])
+    return Model("frozen_encoder", forward, init=_init, dims={"nO": None}, attrs=attrs)

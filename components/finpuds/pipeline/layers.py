@@ -1,6 +1,10 @@
-"""The layers of the small heads that are trained on a frozen encoder's vectors."""
+"""The layers of the small heads that are trained on a frozen encoder's vectors.
+
+Their functions are not closures, so that a pipeline can be pickled for `nlp.pipe(n_process=...)`.
+"""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from thinc.api import Model, glorot_uniform_init
@@ -18,42 +22,51 @@ def dense(
     column to a spread of a half or, with `unit_length`, each row to a length of about 1 and with weights
     that start at 0. In training it leaves out the share `dropout` of that input.
     """
+    return Model(
+        "dense",
+        partial(_dense, first, unit_length, dropout),
+        init=partial(_init_dense, 0 if unit_length else 0.5),
+        dims={"nO": nO, "nI": None},
+        params={"W": None, "b": None, "moments": None},
+        attrs={"rows": 0},
+    )
 
-    def forward(model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
-        W = model.get_param("W")
+
+def _dense(
+    first: bool, unit_length: bool, dropout: float, model: Model, X: Any, is_train: bool
+) -> tuple[Any, Callable]:
+    W = model.get_param("W")
+    if first:
+        X = _standardised(model, X, is_train, X.shape[1] ** -0.5 if unit_length else 0.5)
+        if is_train and dropout:
+            # Random bytes are much quicker to draw than the floats of Thinc's Dropout.
+            X *= model.ops.xp.random.randint(256, size=X.shape, dtype="uint8") >= 256 * dropout
+            X /= 1 - dropout
+
+    def backprop(dY: Any) -> Any:
+        model.inc_grad("b", dY.sum(axis=0))
+        # Most words are soon learnt, and leaving out their rows halves the work.
+        sizes = abs(dY).max(axis=1)
+        rows = (sizes > NEGLIGIBLE * sizes.max()).nonzero()[0]
+        model.inc_grad("W", dY[rows].T @ X[rows])
         if first:
-            X = _standardised(model, X, is_train, X.shape[1] ** -0.5 if unit_length else 0.5)
-            if is_train and dropout:
-                # Random bytes take a fifth of the time of the floats that Thinc's Dropout draws.
-                X *= model.ops.xp.random.randint(256, size=X.shape, dtype="uint8") >= 256 * dropout
-                X /= 1 - dropout
+            return X  # the encoder ignores its gradient, so any of that shape does
+        dX = model.ops.alloc2f(*X.shape)
+        dX[rows] = dY[rows] @ W
+        return dX
 
-        def backprop(dY: Any) -> Any:
-            model.inc_grad("b", dY.sum(axis=0))
-            # Most words are soon learnt, and leaving out their rows halves the work.
-            sizes = abs(dY).max(axis=1)
-            rows = (sizes > NEGLIGIBLE * sizes.max()).nonzero()[0]
-            model.inc_grad("W", dY[rows].T @ X[rows])
-            if first:
-                return X  # the encoder ignores its gradient, so any of that shape does
-            dX = model.ops.alloc2f(*X.shape)
-            dX[rows] = dY[rows] @ W
-            return dX
+    return X @ W.T + model.get_param("b"), backprop
 
-        return X @ W.T + model.get_param("b"), backprop
 
-    def init(model: Model, X: Any = None, Y: Any = None) -> None:
-        if X is not None:
-            model.set_dim("nI", X.shape[1])
-        if Y is not None and not model.has_dim("nO"):
-            model.set_dim("nO", Y.shape[1])
-        shape = (model.get_dim("nO"), model.get_dim("nI"))
-        model.set_param("W", glorot_uniform_init(model.ops, shape) * (0 if unit_length else 0.5))
-        model.set_param("b", model.ops.alloc1f(shape[0]))
-        model.set_param("moments", model.ops.alloc2f(2, shape[1]))
-
-    params: dict[str, Any] = {"W": None, "b": None, "moments": None}
-    return Model("dense", forward, init=init, dims={"nO": nO, "nI": None}, params=params, attrs={"rows": 0})
+def _init_dense(scale: float, model: Model, X: Any = None, Y: Any = None) -> None:
+    if X is not None:
+        model.set_dim("nI", X.shape[1])
+    if Y is not None and not model.has_dim("nO"):
+        model.set_dim("nO", Y.shape[1])
+    shape = (model.get_dim("nO"), model.get_dim("nI"))
+    model.set_param("W", glorot_uniform_init(model.ops, shape) * scale)
+    model.set_param("b", model.ops.alloc1f(shape[0]))
+    model.set_param("moments", model.ops.alloc2f(2, shape[1]))
 
 
 def _standardised(model: Model, X: Any, is_train: bool, spread: float) -> Any:
@@ -72,17 +85,18 @@ def _standardised(model: Model, X: Any, is_train: bool, spread: float) -> Any:
 
 
 def relu() -> Model:
-    def forward(model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
-        active = X > 0
-        return X * active, lambda dY: dY * active
+    return Model("relu", _relu)
 
-    return Model("relu", forward)
+
+def _relu(model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
+    active = X > 0
+    return X * active, lambda dY: dY * active
 
 
 def probabilities(exclusive: bool) -> Model:
     """Softmax or sigmoid. The gradient passes as it is, which makes spaCy's loss the cross-entropy."""
+    return Model("probabilities", partial(_probabilities, exclusive))
 
-    def forward(model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
-        return model.ops.softmax(X) if exclusive else model.ops.sigmoid(X), lambda dY: dY
 
-    return Model("probabilities", forward)
+def _probabilities(exclusive: bool, model: Model, X: Any, is_train: bool) -> tuple[Any, Callable]:
+    return model.ops.softmax(X) if exclusive else model.ops.sigmoid(X), lambda dY: dY

@@ -45,14 +45,13 @@ def text_head_v1(encoder: Model, exclusive_classes: bool) -> Model:
 
 
 def _classifier(encoder: Model, output: Model, exclusive_classes: bool) -> Model:
-    model: Model = chain(encoder, _stacked(), Dropout(), output, probabilities(exclusive_classes))
+    model: Model = chain(
+        encoder, Model("stacked", _stacked), Dropout(), output, probabilities(exclusive_classes)
+    )
     model.set_ref("output_layer", output)
     model.attrs["multi_label"] = not exclusive_classes
     return model
 
 
-def _stacked() -> Model:
-    def forward(model: Model, rows: list[Any], is_train: bool) -> tuple[Any, Callable]:
-        return model.ops.xp.concatenate(rows), lambda gradient: []
-
-    return Model("stacked", forward)
+def _stacked(model: Model, rows: list[Any], is_train: bool) -> tuple[Any, Callable]:
+    return model.ops.xp.concatenate(rows), lambda gradient: []
