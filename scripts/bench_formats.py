@@ -11,19 +11,28 @@ from measuring import measure
 MARKER = "-DOCSTART- -X- O O\n"
 
 
-def main(data: Path = Path("assets")) -> None:
+def main(data: Path = Path("assets"), large: bool = False) -> None:
+    """With --large, convert ten copies of the corpus instead."""
     parts = (data / "conll2003" / f"{name}.txt" for name in ("train", "valid", "test"))
     corpus = re.sub("-DOCSTART-.*\n", MARKER, "\n".join(part.read_text(encoding="utf-8") for part in parts))
-    with tempfile.TemporaryDirectory() as folder:
-        (source := Path(folder, "corpus.conll")).write_text(corpus, encoding="utf-8")
-        (single := Path(folder, "single.conll")).write_text(MARKER + corpus.replace(MARKER, "") * 10, "utf-8")
-        print("spacy convert:", measure("convert", source, folder, "-c", "ner", "-n", 0, program="spacy"))
-        for name, before, after in (
-            ("CoNLL to DocBin", source, "ours.spacy"),
-            ("DocBin to JSONL", "ours.spacy", "ours.jsonl"),
-            ("ten copies as one document", single, "single.spacy"),
-        ):
-            print(f"{name}:", measure("convert", Path(folder, before), Path(folder, after), "--lang", "en"))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+
+        def convert(job: str, source: str, out: str) -> None:
+            print(f"finpuds, {job}:", measure("convert", folder / source, folder / out, "--lang", "en"))
+
+        (folder / "documents.conll").write_text("\n".join([corpus] * (10 if large else 1)), "utf-8")
+        (folder / "sentences.conll").write_text(corpus.replace(MARKER, ""), "utf-8")
+        for unit, sentences in [("documents", 0)] if large else [("documents", 0), ("sentences", 1)]:
+            if not large:
+                options = "-c", "ner", "-n", sentences
+                print(
+                    f"spaCy, {unit}:",
+                    measure("convert", folder / f"{unit}.conll", folder, *options, program="spacy"),
+                )
+            convert(unit, f"{unit}.conll", f"ours-{unit}.spacy")
+        if not large:
+            convert("DocBin to JSONL", "ours-documents.spacy", "ours.jsonl")
 
 
 if __name__ == "__main__":

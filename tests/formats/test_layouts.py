@@ -8,6 +8,7 @@ import pytest
 
 from finpuds.errors import FinpudsError
 from finpuds.formats import Correction, ReadOptions, read, relabel, source, write
+from finpuds.formats.layouts import LAYOUTS
 
 CASES = Path(__file__).parent / "cases"
 FIVE = [
@@ -252,7 +253,7 @@ CLASSIFIED = {
     ),
     "total.csv": "text,label,n\n"
     + "".join(f"{text},{label},1\n" for text, label in TEXTS.items())
-    + "I alt:,,3",
+    + "I alt:,,3\nGennemsnit,,1\nUdskrevet i går,,",
     "numbers.csv": (
         "text,label\n" + "".join(f"{t},{int(x == 'pos')}\n" for t, x in TEXTS.items()),
         {"tag_names": ["neg", "pos"]},
@@ -304,6 +305,20 @@ def shifted(start, end, text=TEXT):
         ("a.csv", "text,sentiment\na,x\nb,y\n", '"sentiment" seems to have labels.*--format text'),
         ("a.jsonl", lines({"text": "a", "labels": [0, 1, 0]}), "a number for each category"),
         ("a.tsv", "god\t1\t5\nsur\t0\t7\n", "no header; give its columns' numbers"),
+        ("a.csv", "text,pos,neg\na,0.9,0.1\nb,0.2,0.8\n", '"pos" seems to have labels'),
+        ("a.conll", "doc 0 Ib (PERSON) -\ndoc 1 går * -\n", "seems to have labels"),
+        ("a.jsonl", lines({"text": "Ib", "tokens": [{"text": "Ib", "ner": "B-PER"}]}), "have tags"),
+        (
+            "a.jsonl",
+            lines({"text": "Mette Holm bor i Aarhus", "spans": [[0, 2, "PER"], [7, 8, "LOC"]]}),
+            "such as tokens",
+        ),
+        (
+            "a.jsonl",
+            lines(*({"text": "😀 Ib bor", "label": [[i, i + 2, "PER"]]} for i in (2, 3))),
+            "in some texts",
+        ),
+        ("a.txt", "1 god\n0 sur\n1 fin\n0 øv\n", "seem to have columns"),
         ("a.csv", "text,toxic,rude\na,0,1\nb,1,0\n", '"toxic" seems to have labels'),
         ("a.csv", f"text,start,end,label\n{TEXT},0,5,PER\n", '"start" seems to have tags or offsets'),
         (
@@ -354,6 +369,21 @@ def shifted(start, end, text=TEXT):
 def test_annotation_is_never_ignored_or_misread_silently(load, name, content, message):
     with pytest.raises(FinpudsError, match=message):
         load(name, content)
+
+
+def test_label_studios_flat_export_leaves_the_key_out_where_there_are_no_entities(load):
+    rows = [
+        {"text": TEXT, "label": STUDIO} | MIN,
+        {"text": "Det regner"} | MIN,
+        {"text": "Ikke set", "annotation_id": None},
+    ]
+    assert [doc[0].ent_iob_ for doc in load("a.json", json.dumps(rows))] == ["B", "O", ""]
+
+
+def test_prodigys_merged_answers_count_span_by_span(load):
+    spans = [{"start": a, "end": b, "label": x, "answer": "accept" if a else "reject"} for a, b, x in SPANS]
+    (doc,) = load("a.jsonl", lines({"text": TEXT, "spans": spans, "answer": "accept"}))
+    assert [token.ent_iob_ for token in doc] == ["", "", "", "", "B"]
 
 
 def test_format_settles_a_doubt(load):
@@ -537,3 +567,14 @@ def test_label_studios_ground_truth_replaces_the_other_annotations(load):
     assert labels_of(load("a.json", json.dumps([{"data": {"text": TEXT}, "annotations": annotations}]))) == [
         [("Køge", "LOC")]
     ]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_wrong_format_gets_a_message(folder, danish, tmp_path, layout):
+    names = ["word_per_row.csv", "spacy_pairs.json", "pipes.iob", "prodigy_binary.jsonl"]
+    (empty := tmp_path / "empty.conll").touch()
+    for path in (*(CASES / name for name in names), folder(BRAT), empty):
+        try:
+            assert list(read(path, danish, ReadOptions(format=layout)))
+        except FinpudsError as error:
+            assert str(path) in str(error)

@@ -106,7 +106,10 @@ def _find_counting(records: list[Record]) -> tuple[Counting, Record | None]:
     """Return the counting under which the spans best fit their words, and the first record that shows it."""
     spanned = [record for record in records if record.spans]
     given = [(record, span, _fits(span, record.text)) for record in spanned for span in record.spans or ()]
+    cutting = [record for record, span, fits in given if not fits and _cuts_a_word(span, record.text)]
     best: tuple[int, Counting, Record | None] = 0, _CHARACTERS, None
+    if len(cutting) > max(len(given) / 2, 1):
+        best = 0, Counting("something else than characters, such as tokens"), cutting[0]
     for counting in () if all(fits for *_, fits in given) else _OTHER_COUNTINGS:
         placed = (x for record in spanned for x in counting.in_characters(record.spans or [], record.text))
         pairs = zip(given, placed, strict=True)
@@ -114,8 +117,16 @@ def _find_counting(records: list[Record]) -> tuple[Counting, Record | None]:
         mended = [record for record, before, after in moved if after and not before]
         broken = sum(before and not after for _, before, after in moved)
         by_chance = 1 if any(counting.shifts) else 0  # as with "Køge" in "Køges"
-        if len(mended) > max(best[0], 4 * broken, by_chance) and 2 * len(mended) >= len(moved):
+        if len(mended) <= max(best[0], by_chance) or 2 * len(mended) < sum(not x for _, x, _ in moved):
+            continue
+        if len(mended) > 4 * broken:
             best = len(mended), counting, mended[0]
+        elif counting is _OTHER_COUNTINGS[0]:  # exports of two versions of a tool, joined
+            best = (
+                len(mended),
+                Counting(f"{counting.description} in some texts, and not in others"),
+                mended[0],
+            )
     return best[1:]
 
 

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from finpuds.formats.inventory import NO_TASK, Inventory
-from finpuds.formats.labels import label_key
+from finpuds.formats.labels import label_key, score_of
 from finpuds.formats.offsets import span_keys
 from finpuds.formats.records import Record
 from finpuds.formats.tables.values import cell_text, nested
 from finpuds.formats.tag_styles import are_tags, entity_tags
 
-# What `finpuds predict` adds, and the bookkeeping of Label Studio and Prodigy.
-_EXEMPT = re.compile(r"prediction(_[0-9]+)?|prob_.*|annotation_id|versions")
+# What `finpuds predict` adds, and the bookkeeping of Label Studio, Prodigy and spaCy.
+_EXEMPT = re.compile(r"prediction(_[0-9]+)?|prob_.*|annotation_id|versions|sents")
 _LABEL_NAME = re.compile(
     r"(.*[\W_])?(labels?|class(es)?|klasse|categor(y|ies)|kategori(er)?|sentiment|polarity|valence|emotion"
-    r"|topics?|emne|intent|target|tags?|annotations?|entities|ner|gold)([\W_0-9].*)?"
+    r"|topics?|emne|intent|target|tags?|annotations?|entities|relations|ner|gold)([\W_0-9].*)?"
 )
 
 
@@ -65,12 +65,15 @@ def check_unused(inventory: Inventory) -> list[str]:
     values: dict[str, set[str]] = defaultdict(set)
     for name, value in (item for record in records for item in record.columns.items()):
         values[name].add(cell_text(value)[:10].lower())
-    suspects = [name for name in values if _LABEL_NAME.fullmatch(label_key(name)) and values[name] != {""}]
+    suspects = [
+        name for name in values if _LABEL_NAME.fullmatch(label_key(name)) and values[name] - {"", "[]"}
+    ]
     found = {name: (record, "tags or offsets") for name, record in [*_annotated_columns(records)][::-1]}
     if inventory.task == NO_TASK:
-        marks = [name for name in values if values[name] in ({"0", "1"}, {"true", "false"})]
-        has_no_header = (first.text_column or "").startswith("column ")
-        labels = [*values] if has_no_header else suspects + (marks if len(marks) > 1 else [])
+        marks = [name for name, own in values.items() if len(own) > 1 and None not in map(score_of, own)]
+        labels = suspects + (marks if len(marks) > 1 else [])
+        if (first.text_column or first.label_column or "").startswith("column "):  # no name says what is what
+            labels = [*(first.sentences[0].columns if first.sentences else values)]
         found = dict.fromkeys(labels, (first, "labels")) | found
         advice = "name it with --label-column, or read the texts alone with --format text"
     else:

@@ -109,7 +109,13 @@ class LabelStudioMin(TextTable):
     title = "a Label Studio export"
 
     def recognises_rows(self) -> bool:
-        return bool(self.column("annotator") and self.column("annotation_id"))
+        lists = (
+            x for cells in self.file.table.head for x in map(nested, cells.values()) if isinstance(x, list)
+        )
+        has_its_spans = any(
+            isinstance(x, dict) and {"start", "labels"} <= x.keys() for xs in lists for x in xs
+        )
+        return has_its_spans or bool(self.column("annotator") and self.column("annotation_id"))
 
     @cached_property
     def _labels(self) -> tuple[str, bool]:
@@ -124,7 +130,6 @@ class LabelStudioMin(TextTable):
 
     def labellings(self, cells: Row) -> Iterable[PlainRow]:
         key, has_spans = self._labels
-        has_none = (
-            has_spans and is_empty(cells.get(key)) and not is_empty(cells.get(self.column("annotation_id")))
-        )
+        was_done = not (ids := self.column("annotation_id")) or not is_empty(cells.get(ids))
+        has_none = has_spans and was_done and is_empty(cells.get(key))
         yield PlainRow(cells | {key: []} if has_none else cells, key or None)

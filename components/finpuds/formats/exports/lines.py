@@ -30,6 +30,6 @@ class PlainLines(FileLayout):
 
 def _has_columns(lines: list[str]) -> bool:
     """Say whether all lines have a tab, or begin or end with a cell of which there are few different ones."""
-    rows = [re.split("[\t;,|]", line) for line in lines]
+    rows = [re.split("[\t;,|]|(?<=^[0-9]) ", line) for line in lines]
     repeats = any(len({row[edge] for row in rows}) <= len(rows) / 2 for edge in (0, -1))
     return bool(lines) and all("\t" in x or (repeats and row[1:]) for x, row in zip(lines, rows, strict=True))

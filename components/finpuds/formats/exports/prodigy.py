@@ -33,10 +33,10 @@ class Prodigy(TextTable):
 
     @cached_property
     def _is_binary(self) -> bool:
-        """Whether the rows are yes-or-no questions about one category. With no "no", they are plain labels."""
-        return self._key.lower() == "label" and any(
-            self._answer(x.cells) == "reject" for x in self.file.table.rows
-        )
+        """Whether the rows are yes-or-no questions about one category, and not plainly labelled texts."""
+        rows = (row.cells for row in self.file.table.rows)
+        asks = any(self._answer(x) == "reject" or x.get("_view_id") == "classification" for x in rows)
+        return asks and self._key.lower() == "label"
 
     def labellings(self, cells: Row) -> Iterable[PlainRow]:
         key, own = self._key, {name.lower(): nested(value) for name, value in cells.items()}
@@ -47,6 +47,8 @@ class Prodigy(TextTable):
             value = None
         elif answer and key.lower() == "spans" and is_empty(value):
             value = []
+        elif key.lower() == "spans" and (declined := _declined(nested(value))):
+            value = [span for span in nested(value) if span not in declined]
         unread = {"answer", "spans"} if own.get("_view_id") in ("classification", "choice") else {"answer"}
         plain = {name: x for name, x in cells.items() if name.lower() not in unread} | (
             {key: value} if key else {}
@@ -61,12 +63,23 @@ class Prodigy(TextTable):
         value: object = next(labels, []) if self._is_binary else super().changed(cells, edit)[edit.column]
         if nested(value) == [] and (self._is_binary or edit.record.partial):
             return {self._answer_key: "reject"}
+        if isinstance(value, list):
+            value = value + _declined(cells.get(edit.column))
         return {edit.column: value, self._answer_key: "accept"}
+
+
+def _objects(value: object) -> list[Row]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _declined(spans: object) -> list[Row]:
+    """Where answers about one text were merged, each span has its own."""
+    return [span for span in _objects(spans) if span.get("answer", "accept") != "accept"]
 
 
 def _asks_about_one_span(task: Row) -> bool:
     """Such a question says nothing of the other words. Before views were recorded, a model's score shows it."""
-    spans = [x for x in task["spans"] if isinstance(x, dict)] if isinstance(task.get("spans"), list) else []
-    is_suggested = "tokens" not in task and len(spans) == 1 and "score" in spans[0]
+    spans = _objects(task.get("spans"))
+    is_suggested = "tokens" not in task and any("score" in span or "answer" in span for span in spans)
     is_binary = task["_view_id"] == "ner" if task.get("_view_id") else is_suggested
     return is_binary and not any(x.get("no_missing") for x in [task, *spans])

@@ -14,7 +14,9 @@ from finpuds.formats.tables.label_cells import read_labels
 from finpuds.formats.tables.values import cell_text, is_empty, nested, plain
 from finpuds.formats.writeback.cells import new_cell
 
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum|i ?alt|hovedtotal)\b[ :\d()]*", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"((grand |sub|hoved)?totals?|sum|i ?alt|average|gennemsnit)\W*([0-9].{0,20})?", re.IGNORECASE
+)
 
 
 class PlainRow(NamedTuple):
@@ -63,12 +65,12 @@ class TextTable(FileLayout):
         table, records = self.file.table, list[Record]()
         if self.options.annotator_column:
             self.required(self.options.annotator_column, "--annotator-column")
-        for number, line, cells in table.rows:
+        end = _end_of_data([row.cells for row in table.rows])
+        for row in table.rows[end:]:
+            self.file.note("total row", row.line, "left out a total or a note under the table")
+        for number, line, cells in table.rows[:end]:
             if table.flat and "prediction" in cells:  # written by `predict`, which guards against formulas
                 cells.update({key: unescaped(value) for key, value in cells.items()})
-            if number == table.rows[-1].number and records and _is_total(cells):
-                self.file.note("total row", line, "left out the last row, which is a total")
-                continue
             try:
                 found = [self._record(labelling, number, line) for labelling in self.labellings(cells)]
             except (FinpudsError, RecursionError) as error:
@@ -111,6 +113,13 @@ class TextTable(FileLayout):
         if roles.tokens and roles.tokens != roles.text:
             tokens = nested(cells[roles.tokens])
             if is_empty(tokens) or (isinstance(tokens, list) and all(isinstance(x, dict) for x in tokens)):
+                if any(
+                    {"ner", "label", "entity", "ner_tag"} & token.keys()
+                    for token in ([] if is_empty(tokens) else tokens)
+                ):
+                    raise FinpudsError(
+                        f'the objects in "{roles.tokens}" have tags; give words and tags as two lists'
+                    )
                 del cells[roles.tokens]  # Prodigy's and spaCy's, whose spans count characters too
             elif not roles.text:
                 raise FinpudsError(f'expected a list of tokens in "{roles.tokens}", such as ["Hej", "Ib"]')
@@ -133,9 +142,16 @@ class TextTable(FileLayout):
         self.file.table.patch(changes, out)
 
 
-def _is_total(cells: Row) -> bool:
-    first, *rest = [cell_text(value).strip() for value in cells.values() if not is_empty(value)] or [""]
-    return bool(_TOTAL.fullmatch(first)) and all(is_number(x.rstrip("% ")) or x[0] == "=" for x in rest)
+def _end_of_data(rows: list[Row]) -> int:
+    """Return the index of a row of totals near the end, under which there are only more of them or notes."""
+    end = len(rows)
+    for i in range(len(rows) - 1, max(len(rows) - 6, 0), -1):
+        first, *rest = [cell_text(value).strip() for value in rows[i].values() if not is_empty(value)] or [""]
+        if _TOTAL.fullmatch(first) and all(is_number(x.rstrip("% ")) or x[0] == "=" for x in rest):
+            end = i
+        elif rest or len(rows[i]) < 2:
+            break
+    return end
 
 
 class TextsAlone(TextTable):

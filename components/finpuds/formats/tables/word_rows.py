@@ -12,7 +12,9 @@ from finpuds.formats.tables.table import TableRow
 from finpuds.formats.tables.values import cell_text, is_empty, plain
 from finpuds.formats.tag_styles import are_tags, given_tag, tag_column
 
-_SENTENCE_ID = re.compile(r"id|(sent(ence)?|sætning|doc(ument)?|text)[\W_]*(id|idx|index|n[or]|num(ber)?)?")
+_SENTENCE_ID = re.compile(
+    r"(text_?)?id|(sent(ence)?|sætning|doc(ument)?)[\W_]*(id|idx|index|n[or]|num(ber)?)?"
+)
 
 
 def _mostly(conditions: list[bool]) -> bool:
@@ -45,7 +47,8 @@ class WordRows(FileLayout):
         keys = [key for key in fields if _SENTENCE_ID.fullmatch(label_key(key))]
         keys += fields[:1] if self.file.table.headerless and len(fields) > 2 else []
         runs = {key: len(list(groupby(filter(None, self._sample[key])))) for key in keys if key != self._tag}
-        return [key for key in runs if runs[key] < 0.7 * len(self._sample[key])]
+        most = len(self.file.table.head) * (0.7 if self.file.table.headerless else 1)
+        return [key for key in runs if runs[key] < most]
 
     @cached_property
     def _word(self) -> str:
