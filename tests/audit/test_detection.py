@@ -9,7 +9,10 @@ from cleanlab.token_classification.summary import display_issues
 
 from finpuds import api
 from finpuds.audit.findings import Kind
+from finpuds.audit.steps import train_folds, write_folds
 from finpuds.errors import FinpudsError
+from finpuds.runs.jobs import Compute
+from finpuds.training.config import Recipe
 
 TAGS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
 RIGHT = "Søren/B-PER Møller/I-PER bor/O på/O Ærø/B-LOC"
@@ -142,6 +145,7 @@ def test_texts_get_a_suggested_label_and_unlabelled_rows_are_left_out(tmp_path, 
 
 def test_a_real_audit_finds_planted_errors_and_goes_straight_into_cleanlab(sample, tmp_path, capsys):
     result = api.audit(sample / "ner.conll", lang="da", out=tmp_path, config="quick", workers=1)
+    assert 5 <= result.likely <= 25
     with (sample / "ner_errors.csv").open(encoding="utf-8-sig") as file:
         planted = [int(row["line"]) for row in csv.DictReader(file)]
     top = [range(issue.line, issue.line + issue.end - issue.start) for issue in result.findings.issues[:40]]
@@ -173,3 +177,45 @@ def test_a_span_that_is_too_long_is_trimmed_and_not_cut_into_pieces(tmp_path):
     np.savez(tmp_path / "probs.npz", **{str(i): own for i, own in enumerate(probs)})
     (issue,) = audit(tmp_path).findings.issues
     assert [(mention.start, mention.end, mention.label) for mention in issue.suggested] == [(1, 2, "PER")]
+
+
+def test_the_workflows_steps_and_an_audits_own_probabilities_rank_as_the_audit_does(
+    sample, encoder, tmp_path
+):
+    data, overrides = [sample / "ner_test.conll"], {"training.max_steps": 30}
+    whole = api.audit(
+        data, lang="da", out=tmp_path / "whole", encoder=encoder, folds=2, workers=1, overrides=overrides
+    )
+    write_folds(data, tmp_path / "folds", "da", 2)
+    recipe = Recipe("da", encoder=encoder, overrides=overrides, audit=True)
+    train_folds(data, tmp_path / "folds", tmp_path / "trained", recipe, Compute(workers=1))
+    for probs in (tmp_path / "trained", tmp_path / "whole" / "pred_probs.npz"):
+        again = api.audit(data, lang="da", out=tmp_path / "again", probs=probs)
+        np.testing.assert_array_equal(again.sentence_scores, whole.sentence_scores)
+        assert again.findings.issues == whole.findings.issues
+
+
+def test_a_type_that_is_too_rare_to_learn_is_named_and_raises_no_issue(tmp_path):
+    probs = write_case(tmp_path, [(RIGHT.replace("bor/O", "bor/B-LOC"), RIGHT), (f"{RIGHT} Tivoli/O",) * 2])
+    text = (tmp_path / "data.conll").read_text("utf-8")
+    (tmp_path / "data.conll").write_text(text.replace("Tivoli O", "Tivoli B-STED"), "utf-8")
+    np.savez(tmp_path / "probs.npz", **{str(i): np.pad(own, ((0, 0), (0, 2))) for i, own in enumerate(probs)})
+    findings = audit(tmp_path).findings
+    assert (findings.rare, [issue.sentence for issue in findings.issues]) == ({"STED": 1}, [14])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_accepting_all_issues_leaves_equal_sentences_agreeing(tmp_path, seed):
+    draw = np.random.default_rng(seed)
+
+    def tagged(number):
+        name, place = draw.choice(["B-PER", "B-LOC", "O"], 2)
+        return f"Kim/{name} Larsen/{draw.choice([name, name.replace('B-', 'I-')])} i/O by{number}/{place}"
+
+    numbers = draw.integers(8, size=30)
+    write_case(tmp_path, [(tagged(number), tagged(number)) for number in numbers])
+    findings = audit(tmp_path, classes=TAGS).findings
+    labels = [set(sentence.given) for sentence in findings.sentences]
+    for issue in findings.issues:
+        labels[issue.sentence] = labels[issue.sentence] - set(issue.given) | set(issue.suggested)
+    assert all(labels[14 + i] == labels[14 + list(numbers).index(n)] for i, n in enumerate(numbers))

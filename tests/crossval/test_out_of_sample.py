@@ -2,8 +2,11 @@ import json
 
 import numpy as np
 import pytest
+from spacy.cli.init_config import init_config
+from thinc.api import Config
 
 from finpuds import api, formats
+from finpuds.crossval.configs import for_folds
 from finpuds.crossval.folds import make_folds
 from finpuds.crossval.training import out_of_sample
 from finpuds.crossval.units import read_units
@@ -42,8 +45,8 @@ def relabelled(units, path, which):
     ("name", "config", "steps"),
     [
         ("ner_test.conll", "frozen", 20),
-        ("ner_test.conll", "cnn", 10),
-        ("ner_test.conll", "transformer", 3),
+        ("ner_test.conll", "cnn", 5),
+        ("ner_test.conll", "transformer", 2),
         ("sentiment_test.csv", "frozen", 20),
     ],
 )
@@ -96,7 +99,15 @@ def test_a_class_with_one_example_keeps_its_column(encoder, tmp_path):
     (data := tmp_path / "data.jsonl").write_text(
         "\n".join(map(json.dumps, [*rows, {"text": "hm", "label": "middle"}]))
     )
-    api.audit(data, lang="en", out=tmp_path / "out", encoder=encoder, folds=2, workers=1)
+    api.audit(
+        data,
+        lang="en",
+        out=tmp_path / "out",
+        encoder=encoder,
+        folds=2,
+        workers=1,
+        overrides={"training.max_steps": 100},
+    )
     found = api.load_audit(tmp_path / "out")
     assert found.classes == ["apple", "middle", "zebra"]
     assert found.pred_probs[:20].argmax(axis=1).tolist() == [0] * 10 + [2] * 10
@@ -135,3 +146,30 @@ def test_what_cannot_be_audited_is_explained(tmp_path, content, message):
 def test_an_audit_has_epochs_of_its_own_unless_they_are_set(audit, overrides, epochs):
     config = load_config(Recipe("da", overrides=overrides, audit=audit), Entities())
     assert config.interpolate()["training"]["max_steps"]["epochs"] == epochs
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "optimize", "name"),
+    [
+        (["tagger", "ner"], "efficiency", "ner_test.conll"),
+        (["textcat"], "accuracy", "sentiment_test.csv"),
+        (["textcat_multilabel"], "efficiency", "sentiment_test.csv"),
+    ],
+)
+def test_a_config_from_spacy_init_config_gives_graded_probabilities(
+    sample, tmp_path, pipeline, optimize, name
+):
+    config = init_config(lang="xx", pipeline=pipeline, optimize=optimize, silent=True)
+    (path := tmp_path / "stock.cfg").write_text(config.to_str().replace("vectors = true", "vectors = false"))
+    units = units_of(sample / name)
+    probs = probabilities(units, make_folds(units, 2), tmp_path / "work", None, path, steps=4)
+    assert probs.shape == (len(units.given), len(units.task.columns))
+    np.testing.assert_allclose(probs.sum(axis=1), 1, rtol=1e-4)
+    assert len(np.unique(probs)) > len(units)
+
+
+@pytest.mark.parametrize(("words", "own", "epochs"), [(5000, 0, 15), (10**6, 0, 4), (5000, 30, 30)])
+def test_a_config_that_stops_by_its_dev_score_gets_epochs_by_the_size_of_the_data(words, own, epochs):
+    config = Config({"nlp": {"pipeline": ["ner"]}, "components": {"ner": {"factory": "ner"}}})
+    config["training"] = {"patience": 1600, "max_epochs": own}
+    assert for_folds(config, Entities(("PER",)), words)["training"]["max_epochs"] == epochs

@@ -11,3 +11,10 @@ def test_an_audits_arrays_fit_its_data(expected):
         token.ent_type_ or "O" for sentence in sentences for token in sentence
     ]
     assert [probs.shape for probs in audit.pred_probs] == [(len(s), len(audit.classes)) for s in sentences]
+
+
+def test_an_audits_probabilities_can_be_ranked_anew_in_its_own_folder(expected):
+    before = api.load_audit("audit")
+    again = api.audit("data.conll", lang="da", out="audit", probs="audit")
+    assert len(again.findings.sentences) == len(before.tokens)
+    assert api.load_audit("audit").labels == before.labels

@@ -18,7 +18,7 @@ from finpuds.audit.findings import Issue, Kind, Mention, Sentence
 from finpuds.audit.mentions import overlapping, within
 from finpuds.tasks.tags import best_tags, merge_tags, type_of
 
-LIKELY, POSSIBLE = 0.5, 0.12  # the chances of being wrong from which a span is listed as such
+LIKELY, POSSIBLE = 0.5, 0.05  # the chances of being wrong from which a span is listed as such
 # However often such a mistake is made, the evidence must give the suggestion a third of a chance.
 MOST_BOOST = 2.0
 # Where only B- and I- differ, the types say nothing. Such mistakes are about this rare.
