@@ -1,7 +1,7 @@
 """The `tuned` configs: adapters on an encoder's top layers."""
 
-import copy
 import json
+import pickle
 import shutil
 
 import numpy as np
@@ -108,10 +108,10 @@ def test_a_large_batch_gets_the_same_gradient_in_several_passes(in_32_bits, tok2
     np.testing.assert_allclose(*gradients, atol=1e-3 * np.abs(gradients[0]).max())
 
 
-def test_a_loaded_pipeline_can_be_copied_and_trained_further(saved):
+def test_a_loaded_pipeline_can_be_pickled_and_trained_further(saved):
     nlp = spacy.load(saved)
     before = nlp("Ærø")._.tag_probs
-    nlp = copy.deepcopy(nlp)
+    nlp = pickle.loads(pickle.dumps(nlp))
     np.testing.assert_array_equal(nlp("Ærø")._.tag_probs, before)
     optimizer = nlp.resume_training()
     for _ in range(10):

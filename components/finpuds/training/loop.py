@@ -154,9 +154,13 @@ def no_examples() -> Any:
 
 
 def sharing(config: Config) -> Sharing:
-    """Say how jobs that each train this config should share a machine."""
-    tunes_transformer = any("spacy-transformers" in str(b.get("@architectures")) for b in blocks(config))
-    return "in turn" if tunes_transformer else "processes"
+    """Say how jobs that each train this config should share a machine.
+
+    Fine-tuning takes gigabytes for each job, and its large matrices keep all the cores busy.
+    """
+    architectures = [str(block.get("@architectures")) for block in blocks(config)]
+    tunes = any(name.startswith(("spacy-transformers.", "finpuds.TunedLayers.")) for name in architectures)
+    return "in turn" if tunes else "processes"
 
 
 def _for_run(config: Config) -> Config:
