@@ -50,6 +50,7 @@ requirements:
 	$(PYTHON) -m venv --clear build/requirements
 	build/requirements/bin/pip install --quiet torch==2.13.0 ".[dask,dev]"
 	{ echo "# Generated from pyproject.toml by \`make requirements\`."; \
-	  build/requirements/bin/pip freeze --exclude finpuds | grep -vE '^(nvidia|cuda|triton)' | sed 's/+.*//'; \
+	  build/requirements/bin/pip freeze --exclude finpuds | grep -vE '^(nvidia|cuda|triton)' \
+	  | sed -e 's/+.*//' -e "/^gensim/s/$$/; python_version < '3.14'/"; \
 	} > requirements.txt
 	rm -rf build
