@@ -54,6 +54,7 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
 
 
 def _check_unpacked_size(path: Path) -> None:
+    limits.check_file(path)
     unpacker, size = zlib.decompressobj(), 0
     with path.open("rb") as file, suppress(zlib.error):  # DocBin will report that
         while block := file.read(1 << 16):

@@ -31,7 +31,7 @@ class Brat(FileLayout):
         texts = {_beside(path, ".txt") or path.with_suffix(".txt") for path in self._paths()}
         for number, path in enumerate(sorted(texts), 1):
             name = path.relative_to(self.path if self.path.is_dir() else path.parent).as_posix()
-            record = Record(number, read_text(path), columns={"file": name}, file=_beside(path, ".ann"))
+            record = Record(number, read_text(path), columns={"filename": name}, file=_beside(path, ".ann"))
             record.spans = list(self._spans(record, record.file)) if record.file else None
             if record.text.strip():
                 yield record
@@ -58,7 +58,7 @@ class Brat(FileLayout):
             raise self.file.error(_NEEDS_A_FOLDER)
         shutil.copytree(self.path, out, copy_function=shutil.copyfile)
         for edit in edits:
-            text = out / edit.record.columns["file"]
+            text = out / edit.record.columns["filename"]
             (target := _beside(text, ".ann") or text.with_suffix(".ann")).touch()
             file = TextFile(target)
             end = "\r\n" if "\r\n" in file.text else "\n"

@@ -33,7 +33,7 @@ class ClassFolders(FileLayout):
             if len(file.parts) == depth and (text := read_text(self.path / file).strip("\n\x1a")).strip():
                 labels = [Label(file.parent.name)] if depth > 1 else None
                 yield Record(
-                    number, text, categories=labels, columns={"file": file.name}, file=self.path / file
+                    number, text, categories=labels, columns={"filename": file.name}, file=self.path / file
                 )
             else:
                 self.file.note("no text", number, f"left out {file}, which is empty or in no class's folder")
