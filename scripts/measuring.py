@@ -27,7 +27,7 @@ def measure(*arguments: object, cache: Path | None = None, program: str = "finpu
     if process.returncode:
         raise SystemExit(process.returncode)
     seconds, cpu = time.perf_counter() - began, _children_seconds() - cpu
-    return f"{seconds:.1f} s, {cpu:.0f} CPU s, {peak / 1e9:.2f} GB"
+    return f"{seconds:.1f} s, {cpu:.1f} CPU s, {peak / 1e9:.2f} GB"
 
 
 def _children_seconds() -> float:

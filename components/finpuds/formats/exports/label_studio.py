@@ -60,6 +60,10 @@ class LabelStudio(TextTable):
             if not results:
                 raise FinpudsError(f"{message}; only those of Labels and Choices are")
             self.file.note("unused annotation", self.file.table.rows[0].line, message)
+        if results and self._key != "predictions" and any(x.get("predictions") for x in self.file.table.head):
+            self.file.note(
+                "unused annotation", self.file.table.rows[0].line, "a model's predictions are not read"
+            )
         return next(iter(results), None)
 
     def labellings(self, cells: Row) -> Iterable[PlainRow]:

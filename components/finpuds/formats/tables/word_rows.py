@@ -63,6 +63,8 @@ class WordRows(FileLayout):
         )
 
     def recognises(self) -> bool:
+        if _mostly([not re.search("[\t,;|]", line) for line in self.file.sample]):
+            return False
         if not self.file.has_rows or len(self.file.table.head) < 2 or not (self._tag and self._word):
             return False
         return bool(self._ids) or not _mostly(["\t" in line for line in self.file.sample])  # else it is CoNLL
