@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 import spacy
-from gensim.models import KeyedVectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -41,11 +40,10 @@ def vectors(tmp_path):
 
     def write(*groups):
         words = [(word, axis) for axis, group in enumerate(groups) for word in group.split()]
-        keyed = KeyedVectors(len(groups) + len(words))
-        axes = np.eye(keyed.vector_size, dtype=np.float32)
+        axes = np.eye(len(groups) + len(words), dtype=np.float32)
         rows = [axes[axis] + 0.3 * axes[len(groups) + n] for n, (_, axis) in enumerate(words)]
-        keyed.add_vectors([word for word, _ in words], rows)
-        keyed.save_word2vec_format(str(tmp_path / "words.vec"))
+        lines = [" ".join([word, *map(str, row)]) for (word, _), row in zip(words, rows, strict=True)]
+        (tmp_path / "words.vec").write_text("\n".join([f"{len(words)} {len(axes)}", *lines]), "utf-8")
         return str(tmp_path / "words.vec")
 
     return write

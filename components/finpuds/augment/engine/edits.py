@@ -33,7 +33,8 @@ class Edit(NamedTuple):
 
 def respell(i: int, text: str, *, end: int | None = None) -> Edit:
     """Write the same word, or the words up to `end`, in another way. All annotation is kept."""
-    return Edit(i, i + 1 if end is None else end, RESPELL, text)
+    # The commonest edit by far, and a tuple is made several times faster than a NamedTuple.
+    return tuple.__new__(Edit, (i, i + 1 if end is None else end, RESPELL, text, "", "", None, ""))
 
 
 def replace(i: int, text: str, *, end: int | None = None, lemma: str = "") -> Edit:

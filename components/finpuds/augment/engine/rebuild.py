@@ -48,12 +48,13 @@ def to_example(tokens: Tokens) -> Example:
     if tokens.words is source.words:
         return old
     inputs = old.predicted.to_array(_INPUT_COLUMNS)
-    if inputs[:, at.ORTH].tobytes() != source.array[:, at.ORTH].tobytes():
+    is_alike = inputs.tobytes() == source.array[:, : at.SENT_START + 1].tobytes()
+    if not is_alike and inputs[:, at.ORTH].tobytes() != source.array[:, at.ORTH].tobytes():
         return Example(source.nlp.make_doc(tokens.text), to_doc(tokens))
     changes = _changes(tokens)
     reference, keys, array = _reference(old.reference, tokens, changes)
     predicted = _new_doc(old.predicted, tokens, keys)
-    if inputs.tobytes() != source.array[:, : at.SENT_START + 1].tobytes():
+    if not is_alike:
         array = _gather(inputs, tokens, changes)
     _load(predicted, _INPUT_COLUMNS[at.NORM :], array[:, at.NORM : at.SENT_START + 1])
     return Example(predicted, reference)
@@ -113,6 +114,8 @@ def _carry_columns(tokens: Tokens, doc: Doc, array: numpy.ndarray, changes: Chan
     present = numpy.bitwise_or.reduce(tokens.source.array).tolist()
     strings = doc.vocab.strings
     for i, note in changes:
+        if note.kind is RESPELL and not note.extra:
+            continue
         if note.kind is INSERT:
             array[i, at.ENT_TYPE : at.HEAD] = 0
             array[i, at.ENT_IOB] = OUTSIDE if array.item(i, at.ENT_IOB) else UNKNOWN
@@ -120,7 +123,7 @@ def _carry_columns(tokens: Tokens, doc: Doc, array: numpy.ndarray, changes: Chan
                 array[i, at.POS] = POS_IDS[note.pos]
         elif note.kind is RENAME:
             array[i, at.ENT_KB_ID] = array[i, at.ENT_ID] = 0
-        if present[at.LEMMA] and (note.extra or note.kind is not RESPELL):
+        if present[at.LEMMA]:
             repeated = note.kind is not INSERT and tokens.words[i] == tokens.source.words[tokens.origins[i]]
             if not repeated:
                 array[i, at.LEMMA] = strings.add(note.lemma)
