@@ -24,6 +24,7 @@ class Categories:
     name: ClassVar[str] = "categories"
     unit: ClassVar[str] = "texts"
     measure: ClassVar[str] = "macro_f1"
+    labels_words: ClassVar[bool] = False
     factories: ClassVar[tuple[str, ...]] = ("textcat", "textcat_multilabel")
 
     labels: tuple[str, ...] = ()

@@ -27,6 +27,7 @@ class Entities:
     name: ClassVar[str] = "entities"
     unit: ClassVar[str] = "sentences"
     measure: ClassVar[str] = "entity_f1"
+    labels_words: ClassVar[bool] = True
     factories: ClassVar[tuple[str, ...]] = ("finpuds_ner", "ner", "beam_ner")
 
     labels: tuple[str, ...] = ()

@@ -24,6 +24,7 @@ class Task(Protocol):
     name: ClassVar[str]  # also the folder of its shipped configs
     unit: ClassVar[str]  # in the plural, for messages
     measure: ClassVar[str]  # the key of the score that models are compared by
+    labels_words: ClassVar[bool]  # whether labels are tied to words, which must then stay as they are
     factories: ClassVar[tuple[str, ...]]  # the spaCy components that do it
 
     @property

@@ -14,7 +14,7 @@ from thinc.api import Config, ConfigValidationError
 from finpuds import formats
 from finpuds.errors import FinpudsError
 from finpuds.runs.locations import find_config
-from finpuds.tasks import Categories, Task
+from finpuds.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,10 @@ def load_config(recipe: Recipe, task: Task) -> Config:
             folder = Path(recipe.encoder)
             config["paths"]["encoder"] = str(folder.resolve()) if folder.is_dir() else recipe.encoder
         if recipe.clean:
-            if not isinstance(task, Categories):
-                raise FinpudsError("--clean is for text categories; it would change the words of entities")
+            if task.labels_words:
+                raise FinpudsError(
+                    f"--clean is for text categories; it would change the words of {task.name}"
+                )
             config["nlp"]["tokenizer"] = {"@tokenizers": "finpuds.CleaningTokenizer.v1"}
         if task.soft:
             _read_soft_labels(config, task)

@@ -64,13 +64,18 @@ def read_labelled(
         files[dataset.path] = [
             task.adopt(task.rename(doc, names) if names else doc, labels) for doc in dataset
         ]
-    soft = any(0 < value < 1 for docs in files.values() for doc in docs for value in doc.cats.values())
     return Labelled(
-        type(task)(task.labels, task.multilabel, soft),
+        knowing_if_soft(task, (doc for docs in files.values() for doc in docs)),
         files,
         {old: new for names in renamings for old, new in names.items()},
         tuple(filter(None, (dataset.why_no_writeback for dataset in datasets))),
     )
+
+
+def knowing_if_soft(task: Task, docs: Iterable[Doc]) -> Task:
+    """Return the task with `soft` set as these Docs' labels are."""
+    soft = any(0 < value < 1 for doc in docs for value in doc.cats.values())
+    return type(task)(task.labels, task.multilabel, soft)
 
 
 def task_in(dataset: formats.Dataset) -> Task:

@@ -26,7 +26,7 @@ from finpuds.tasks.docs import bare
 from finpuds.tasks.label_maps import LabelMap
 from finpuds.training.config import Recipe, load_config
 from finpuds.training.corpus import AS_IT_IS
-from finpuds.training.datasets import SPLIT_WORDS, read_labelled, split_train_dev
+from finpuds.training.datasets import SPLIT_WORDS, knowing_if_soft, read_labelled, split_train_dev
 from finpuds.training.evaluating import evaluate_pipeline
 from finpuds.training.fingerprints import resource_hash
 from finpuds.training.loop import fit, remove_checkpoints
@@ -116,7 +116,7 @@ def distill_model(
         raise FinpudsError("there is no text to learn from outside the dev data; add some, or pass --gold")
     policy = recipe.policy or policy_for(task.name, nlp.lang or "xx")
     recipe = replace(recipe, lang=nlp.lang or "xx", config=recipe.config or STUDENT, policy=policy)
-    config = _with_vectors(load_config(recipe, task), recipe)
+    load_config(recipe, task)  # so that a faulty one is reported before the long work
     inputs = [*lessons.labelled, *filter(None, [lessons.texts])]
 
     with run_folder(out, "distillation", results=[MODEL, RESULTS]) as folder, trimmed_afterwards():
@@ -130,7 +130,9 @@ def distill_model(
         copies = _labelled(teacher, copies, "Labelling copies", folder.work / "copies")
         for copy in copies:
             copy.user_data[AS_IT_IS] = True
-        formats.write_docbin([*gold, *labelled, *copies], train_path := folder.work / "train.spacy")
+        taught = [*gold, *labelled, *copies]
+        config = _with_vectors(load_config(recipe, knowing_if_soft(task, taught)), recipe)
+        formats.write_docbin(taught, train_path := folder.work / "train.spacy")
         formats.write_docbin(dev, dev_path := folder.work / "dev.spacy")
         student = fit(config, train_path, dev_path, compute, checkpoints=folder.work)
         sizes = {"gold": gold, "labelled by the teacher": labelled, "copies": copies, "dev": dev}

@@ -46,9 +46,7 @@ class Teacher:
                 "a teacher on the gold data"
             )
         labels = gold.labels if gold else tuple(sorted(known))
-        return cls(
-            nlp, name, type(own)(labels, (gold or own).multilabel, soft=own.name == "categories"), names
-        )
+        return cls(nlp, name, type(own)(labels, (gold or own).multilabel), names)
 
     def label(self, docs: Sequence[Doc], description: str) -> list[Doc]:
         """Return copies of the Docs with the teacher's labels. One that the student lacks is unknown."""
