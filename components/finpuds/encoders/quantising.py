@@ -34,8 +34,8 @@ def load_weights(pretrained: Pretrained, int8: bool = True) -> Weights:
         return _converted(pretrained, int8)
     key = fingerprint(pretrained.revision, VERSION, package_versions()["transformers"])
     path = cache_folder("encoders") / f"{key}.safetensors"
-    with suppress(OSError, SafetensorError, ValueError, KeyError, TypeError):  # absent or damaged
-        return Weights.from_disk(path)
+    with suppress(OSError, ValueError, KeyError, TypeError):  # absent or damaged
+        return Weights.from_bytes(path.read_bytes())
     weights = _converted(pretrained, int8)
     with suppress(OSError, SafetensorError), atomic(path) as scratch:  # a read-only cache only costs time
         weights.to_disk(scratch)

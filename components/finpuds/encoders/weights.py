@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ ROWS_AT_ONCE = 4096
 
 _LAYER = re.compile(r"(?:^|\.)(?:layer|layers|h)\.(\d+)\.")
 _EXTRAS = (".scale", ".shrink", ".mean")
+_TYPES = {"F32": "<f4", "I64": "<i8", "I8": "i1", "U8": "u1", "BOOL": "?"}
 _HEADER = "header.json"
 
 
@@ -38,11 +40,11 @@ class Weights:
     tokenizer: str  # in the JSON of the tokenizers library
     tensors: dict[str, np.ndarray]
 
-    def floats(self, name: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def floats(self, name: str, rows: np.ndarray | EllipsisType = ...) -> np.ndarray:
         """Return a tensor, or some of its rows, as the model had it but for rounding."""
-        values = self.tensors[name][rows] if self.tensors[name].ndim else self.tensors[name]
-        if f"{name}.scale" in self.tensors:
-            values = values * self.tensors[f"{name}.scale"][rows, None]
+        if f"{name}.scale" not in self.tensors:
+            return self.tensors[name][rows].copy()
+        values: np.ndarray = self.tensors[name][rows] * self.tensors[f"{name}.scale"][rows][:, None]
         if f"{name}.shrink" in self.tensors:
             values *= self.tensors[f"{name}.shrink"]
         return values
@@ -78,21 +80,20 @@ class Weights:
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Weights":
-        return cls._from_tensors(safetensors.numpy.load(stored))
-
-    @classmethod
-    def from_disk(cls, path: Path) -> "Weights":
-        return cls._from_tensors(safetensors.numpy.load_file(path))
+        """Read the safetensors format in place. Its library copies each tensor, which doubles the memory."""
+        start = 8 + int.from_bytes(stored[:8], "little")
+        tensors = {}
+        for name, entry in json.loads(stored[8:start]).items():
+            begin, end = entry["data_offsets"]
+            values = np.frombuffer(memoryview(stored)[start + begin : start + end], _TYPES[entry["dtype"]])
+            tensors[name] = values.reshape(entry["shape"])
+        return cls(**json.loads(tensors.pop(_HEADER).tobytes()), tensors=tensors)
 
     def _with_header(self) -> dict[str, np.ndarray]:
         header = {name: value for name, value in vars(self).items() if name != "tensors"}
         return self.tensors | {
             _HEADER: np.frombuffer(json.dumps(header, ensure_ascii=False).encode(), "uint8")
         }
-
-    @classmethod
-    def _from_tensors(cls, tensors: dict[str, np.ndarray]) -> "Weights":
-        return cls(**json.loads(tensors.pop(_HEADER).tobytes()), tensors=tensors)
 
 
 def quantised(name: str, matrix: np.ndarray, top: int = TABLE_LEVELS) -> dict[str, np.ndarray]:
