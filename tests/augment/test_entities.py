@@ -40,6 +40,7 @@ def test_a_replaced_entity_keeps_its_label_and_span_and_loses_its_kb_id(annotate
         ("Det er USA's største by", "USA's", "Norge", "Norges"),
         ("Det er Jens' hund", "Jens'", "Anne", "Annes"),
         ("I går kom Anders hjem", "Anders", "Anne", "Anne"),
+        ("Det siger Kim Harris i dag", "Kim Harris", "Anne", "Anne"),
         ("vi bor i danmark", "danmark", "Norge", "norge"),
         ("SEJR TIL DANMARK", "DANMARK", "Norge", "NORGE"),
         ("Sejr til EU", "EU", "Norge", "Norge"),

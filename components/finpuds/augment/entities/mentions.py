@@ -91,7 +91,9 @@ def _may_be_genitive(lang: str, text: str) -> bool:
 
 
 def _is_listed(lang: str, name: str) -> bool:
-    return name in gazetteer_of(lang) or people_of(lang).is_plain(name.split()[-1])
+    """Say whether a name is known as it stands. In "Jon Peters", "Peter" is no surname, so the s may belong."""
+    people, (*first, last) = people_of(lang), name.split()
+    return name in gazetteer_of(lang) or (people.is_surname(last) if first else people.is_plain(last))
 
 
 def _needs_tagger(lang: str, text: str) -> bool:

@@ -10,8 +10,8 @@ from finpuds.augment.engine.edits import Edit, delete, respell
 from finpuds.augment.engine.tokens import Tokens
 
 _WIDE_MARKS = "，。、；：！？"  # written with no space around them
-# One mark, or a run of them that is no emoticon.
-_PUNCTUATION = re.compile(r"""[,;:"'()\[\]{}«»“”„‘’…–—¿¡।]|[.!?]+|-+|""" + f"[{_WIDE_MARKS}]")
+# One mark, or a run of them that is no emoticon. Square and curly brackets mostly mark placeholders.
+_PUNCTUATION = re.compile(r"""[,;:"'()«»“”„‘’…–—¿¡।]|[.!?]+|-+|""" + f"[{_WIDE_MARKS}]")
 
 
 @registry.augmenters("finpuds.word_split.v1")
