@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
+from transformers import BertTokenizer
 
 from finpuds.encoders import frozen as frozen_module
 from finpuds.encoders.cache import FeatureCache, pack, trimmed_afterwards, unpack
@@ -184,3 +185,17 @@ def test_capitals_are_guessed_the_more_readily_the_fewer_a_text_has(typed, shown
     words = typed.split()
     guessed = capitals_by_degree(words, lower_case_degree(words), lambda word: rarity.get(word, 0))
     assert " ".join(guessed) == shown
+
+
+@pytest.mark.parametrize("capitals", ["as typed", "by degree"])
+def test_a_name_that_the_encoder_knows_with_a_capital_is_read_with_it(small_model, capitals):
+    folder = small_model("bert")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "i", "vi", "bor", "Vi", "Danmark", "dan", "##mark"]
+    words += ["I", "B", "##or"]
+    vocabulary = {word: number for number, word in enumerate(words)}
+    BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+    texts = ["Vi bor i Danmark", "Vi bor i danmark", "vi bor i danmark"]
+    cased, *others = FrozenEncoder(str(folder), WORDS, capitals=capitals)(
+        [doc(text.split()) for text in texts]
+    )
+    assert [np.array_equal(cased, vectors) for vectors in others] == [capitals == "by degree"] * 2

@@ -26,3 +26,11 @@ def test_a_pipeline_with_a_policys_settings_reads_careless_text_as_it_did(expect
     careless = json.loads(Path("careless.json").read_bytes())
     doc = pipeline("careless")(careless["text"])
     np.testing.assert_allclose(doc._.tag_probs, careless["tag_probs"], atol=0.1)
+
+
+def test_a_pipeline_that_is_saved_again_holds_its_encoder_in_the_new_form(expected):
+    old = pipeline("careless")
+    old.to_disk("new")
+    assert not Path("new", "encoder_files").exists()
+    text = json.loads(Path("careless.json").read_bytes())["text"]
+    np.testing.assert_array_equal(spacy.load("new")(text)._.tag_probs, old(text)._.tag_probs)

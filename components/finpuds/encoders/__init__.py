@@ -1,1 +1,1 @@
-"""Pretrained encoders, subword pooling and the feature cache."""
+"""Pretrained encoders: their files, their 8-bit weights, the back ends that run them, and the feature cache."""

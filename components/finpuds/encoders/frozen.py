@@ -22,9 +22,9 @@ from finpuds.encoders.capitals import capitals_by_degree, lower_case_degree, tit
 from finpuds.encoders.hub import Pretrained, find_pretrained
 from finpuds.encoders.network import Bands, Network, Subwords, layers_in
 from finpuds.encoders.pooling import Pooling, mean_matrix, pooling_matrix
+from finpuds.encoders.proofreaders import Proofreaders
 from finpuds.encoders.quantising import VERSION, load_weights
 from finpuds.encoders.weights import Weights
-from finpuds.encoders.word_lists import WordLists
 from finpuds.runs.hashing import fingerprint
 from finpuds.runs.jobs import Compute, run_jobs
 from finpuds.tasks.docs import window_bounds
@@ -72,7 +72,7 @@ class FrozenEncoder:
         self.settings = settings
         self.proofread = proofread
         self.capitals = capitals
-        self.word_lists = WordLists()
+        self.proofreaders = Proofreaders()
         # Only training keeps vectors: a pipeline in use leaves no trace of the texts that it reads.
         self.cache: FeatureCache | None = None
         self.saved_depth = 0  # layers to save, where that is more than it runs
@@ -129,7 +129,7 @@ class FrozenEncoder:
 
     def windows(self, doc: Doc) -> list[Window]:
         """Return the parts of the Doc that are each encoded and cached as one."""
-        proofreader = self.word_lists.proofreader(doc.lang_) if self.proofread else None
+        proofreader = self.proofreaders.of(doc.lang_) if self.proofread else None
         if self.settings.pooling is None:
             return [Window((proofreader.text(doc.text) if proofreader else doc.text,))]
         words = [token.text for token in doc]

@@ -10,8 +10,8 @@ from thinc.api import Model, deserialize_attr, serialize_attr
 
 from finpuds.encoders.frozen import Capitals, FrozenEncoder, Settings
 from finpuds.encoders.pooling import Pooling
+from finpuds.encoders.proofreaders import Proofreaders
 from finpuds.encoders.subword_states import SubwordEncoder
-from finpuds.encoders.word_lists import WordLists
 
 
 @spacy.registry.misc("finpuds.encoder_name.v1")
@@ -128,7 +128,7 @@ def frozen_subwords(
 
 
 # An encoder is saved inside its component's model, so it comes along when that is sourced or packaged.
-for _kind in (FrozenEncoder, WordLists):
+for _kind in (FrozenEncoder, Proofreaders):
     serialize_attr.register(_kind, lambda _, value, name, model: value.to_bytes())
     deserialize_attr.register(_kind, lambda value, stored, name, model: value.from_bytes(stored))
 
@@ -158,5 +158,5 @@ def _init(model: Model, X: object = None, Y: object = None) -> None:
 
 
 def _frozen(encoder: FrozenEncoder, forward: Callable = _vectors) -> Model:
-    attrs = {"encoder": encoder, "word_lists": encoder.word_lists}
+    attrs = {"encoder": encoder, "word_lists": encoder.proofreaders}
     return Model("frozen_encoder", forward, init=_init, dims={"nO": None}, attrs=attrs)

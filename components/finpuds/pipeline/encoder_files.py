@@ -12,8 +12,6 @@ from finpuds.encoders.hub import Pretrained
 from finpuds.encoders.quantising import load_weights
 from finpuds.pipeline.encoder_blocks import frozen_encoders
 
-FACTORY = "finpuds_encoder_files"
-
 
 class EncoderFiles:
     """Leaves Docs as they are. It saves nothing, since each encoder is now saved with its component."""
