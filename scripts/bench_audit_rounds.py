@@ -1,25 +1,27 @@
 """How many more errors a reviewer finds by auditing again between rounds. The trusted labels stand in for one."""
 
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import typer
 from bench_audit_sets import ASSETS, ENTITY_SETS, OUT, TEXT_SETS, Data, TrustedSet, read, wrong_rows
 
+from finpuds.audit.export.arrays import probs_file
 from finpuds.audit.findings import Decided
 from finpuds.audit.mentions import overlapping, within
 from finpuds.audit.methods import METHODS
+from finpuds.audit.own_probs import read_probabilities
 from finpuds.audit.running import cross_validate, with_decisions
 from finpuds.audit.sentences import describe
 from finpuds.crossval.folds import make_folds
-from finpuds.runs.folder import WORK
 from finpuds.runs.jobs import Compute
 from finpuds.training.config import Recipe, load_config
 
 DECISIONS, ROUNDS = 300, 3
 
 
-def review(known: TrustedSet, data: Path, config: str, out: Path) -> tuple[int, int]:
+def review(known: TrustedSet, data: Path, config: str, out: Path, retrain: bool) -> tuple[int, int]:
     """Return the real errors among the first issues of one audit, and among as many decided in rounds.
 
     When the issues run out, the reviewer goes on down the ranking of whole texts.
@@ -28,14 +30,16 @@ def review(known: TrustedSet, data: Path, config: str, out: Path) -> tuple[int, 
     method, wrong = METHODS[units.task.name], units.per_unit(wrong_rows(units, trusted))
     sentences, truth = (describe(side, method.to_mentions) for side in (units, trusted))
     settings = load_config(Recipe(known.lang, config, audit=True), units.task)
-    (work := (known.folder(out, config) / WORK).resolve()).mkdir(parents=True, exist_ok=True)
+    folder = known.folder(out, config)
+    evidence = read_probabilities(probs_file(folder), units, method.layout, None)
     decided: list[Decided] = []
     found: list[bool] = []
     for turn in range(ROUNDS):
         labelling = with_decisions(units, sentences, decided)
-        ranking = method.rank(
-            labelling, cross_validate(labelling, make_folds(units), settings, work, Compute(1))
-        )
+        if retrain and decided:
+            with tempfile.TemporaryDirectory() as work:
+                evidence = cross_validate(labelling, make_folds(units), settings, Path(work), Compute(1))
+        ranking = method.rank(labelling, evidence)
         issues = sorted(ranking.issues, key=lambda issue: (not issue.likely, -issue.score))
         places = [(issue.sentence, issue.start, issue.end) for issue in issues]
         listed = {issue.sentence for issue in issues}
@@ -57,10 +61,12 @@ def review(known: TrustedSet, data: Path, config: str, out: Path) -> tuple[int, 
     return in_one_round, sum(found)
 
 
-def main(names: list[str], data: Data = ASSETS, config: str = "frozen", out: Path = OUT) -> None:
-    """Review the named sets, such as weather or expert."""
+def main(
+    names: list[str], data: Data = ASSETS, config: str = "frozen", out: Path = OUT, retrain: bool = False
+) -> None:
+    """Review sets that the other scripts have audited. Without --retrain, each round is as with `--probs DIR`."""
     for known in (known for known in [*TEXT_SETS, *ENTITY_SETS] if known.name in names):
-        once, in_rounds = review(known, data, config, out)
+        once, in_rounds = review(known, data, config, out, retrain)
         print(
             f"{known.name}: {once} in one round, {in_rounds} in {ROUNDS} ({in_rounds / once - 1:+.0%})",
             flush=True,

@@ -81,7 +81,7 @@ def annotators(data: Data = ASSETS, config: str = "frozen", out: Path = OUT) -> 
 
 
 @app.command()
-def multilabel(data: Data = ASSETS, config: str = "frozen", out: Path = OUT, sentences: int = 2000) -> None:
+def multilabel(data: Data = ASSETS, config: str = "frozen", out: Path = OUT, sentences: int = 1000) -> None:
     """Real noise with several labels per text: which entity types NoiseBench's labellings find in a sentence."""
 
     def types_in(path: Path) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from finpuds.audit.findings import Kind
 from finpuds.audit.steps import train_folds, write_folds
 from finpuds.errors import FinpudsError
 from finpuds.runs.jobs import Compute
+from finpuds.tasks.tags import merge_tags
 from finpuds.training.config import Recipe
 
 TAGS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
@@ -219,3 +220,10 @@ def test_accepting_all_issues_leaves_equal_sentences_agreeing(tmp_path, seed):
     for issue in findings.issues:
         labels[issue.sentence] = labels[issue.sentence] - set(issue.given) | set(issue.suggested)
     assert all(labels[14 + i] == labels[14 + list(numbers).index(n)] for i, n in enumerate(numbers))
+
+
+def test_merged_probabilities_join_the_parts_of_a_name_that_has_two_types(tmp_path):
+    probs = write_case(tmp_path, [(RIGHT.replace("I-PER", "B-LOC"), RIGHT)])
+    np.savez(tmp_path / "probs.npz", **{str(i): merge_tags(own) for i, own in enumerate(probs)})
+    (issue,) = audit(tmp_path).findings.issues
+    assert [(mention.start, mention.end, mention.label) for mention in issue.suggested] == [(0, 2, "PER")]

@@ -13,6 +13,7 @@ from finpuds.audit.evidence import Evidence, load_evidence
 from finpuds.audit.export.arrays import ArrayLayout, load_arrays
 from finpuds.crossval.units import Units
 from finpuds.errors import input_error
+from finpuds.tasks.tags import type_of
 
 
 def read_probabilities(
@@ -66,8 +67,8 @@ def _rows(path: Path, stored: list[np.ndarray] | np.ndarray, units: Units, layou
 
 
 def _split_types(probs: np.ndarray, tags: np.ndarray) -> np.ndarray:
-    """Share each type's probability between B and I, so that like words join unless `tags` parts them."""
-    parted = (tags % 2 == 1) & (tags > 0) & (np.roll(tags, 1) > 0)
+    """Share each type's probability between B and I. Like words join, unless given as two names of one type."""
+    parted = (tags % 2 == 1) & (tags > 0) & (type_of(np.roll(tags, 1)) == type_of(tags))
     begins = np.where(parted, 0.51, 0.49).astype("float32")[:, None]
     split = np.repeat(probs, 2, axis=1)[:, 1:]
     split[:, 1::2] *= begins

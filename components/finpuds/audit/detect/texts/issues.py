@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import logit
 
 from finpuds.audit.choices import as_choices, as_columns, group_sums, one_hot, shares
 from finpuds.audit.detect.duplicates import disputed_votes, with_votes
@@ -19,6 +20,7 @@ from finpuds.audit.findings import Issue, Kind, Mention
 from finpuds.tasks import Task
 
 # As many issues are called likely as there are texts where another label is this much likelier.
+# A text with several questions has as many chances of a false alarm, so the bar rises with their root.
 LIKELY_ODDS = 4.0
 
 
@@ -29,36 +31,49 @@ def rank_texts(labelling: Labelling, evidence: Evidence) -> Ranking:
     belief, weights = _belief(task, evidence, best)
     belief = shares(group_sums(belief, units.duplicates))
     votes = disputed_votes(best, labelling.decided, units.duplicates)
-    support = with_votes(belief, (votes - best).clip(0))  # from all but the text's own label
-
     # A soft label is satisfied by each answer as far as it is the likeliest.
     allowed = shown / shown.max(axis=-1, keepdims=True).clip(1e-30)
-    known = shown.any(axis=-1)
-    doubt = (support * (1 - allowed)).sum(axis=-1, dtype="float64") * known
-    wrong = best.argmax(axis=-1) != shown.argmax(axis=-1)
-    asked = wrong | (doubt == doubt.max(axis=1, keepdims=True))
-    taught = labelling.decided[:, None] & asked & known
-    learnt = after_decisions(doubt, support, allowed, wrong, taught, evidence.vectors)
-    shift = (learnt / (1 - learnt + 1e-9) + 1e-9) / (doubt / (1 - doubt + 1e-9) + 1e-9)
-    support = shares(support * (allowed + (1 - allowed) * shift[..., None]))
+    support = with_votes(belief, (votes - best).clip(0))  # from all but the text's own label
+    support = _learnt(support, allowed, best, labelling.decided, evidence.vectors)
+    is_open = shown.any(axis=-1) & ~labelling.decided[:, None]
+    scores = (_doubt(support, allowed) * is_open).max(axis=1)
 
+    # All copies of a text get one answer, so that accepting their issues leaves them agreeing.
     agreed = np.where(votes.any(axis=-1, keepdims=True), with_votes(belief, votes), support)
-    agreed = group_sums(agreed, units.duplicates).argmax(axis=-1)
-    is_open = known & ~labelling.decided[:, None]
-    changes = is_open & (np.take_along_axis(allowed, agreed[..., None], -1)[..., 0] < 0.5)
-    suggested = as_columns(
-        task, np.where(changes[..., None], one_hot(agreed, best.shape[-1]), as_choices(task, units.given))
-    )
-    scores = (learnt * is_open).max(axis=1).clip(0, 1)
+    answers = one_hot(group_sums(agreed, units.duplicates).argmax(axis=-1), best.shape[-1])
+    changes = is_open & ((allowed * answers).sum(axis=-1) < 0.5)
+    suggested = as_columns(task, np.where(changes[..., None], answers, as_choices(task, units.given)))
+    changed = np.flatnonzero(changes.any(axis=1))
+    issues = _issues(labelling, changed, suggested, as_columns(task, support), scores)
 
-    issues = _issues(
-        labelling, np.flatnonzero(changes.any(axis=1)), suggested, as_columns(task, support), scores
-    )
-    sure = (support * (1 - allowed)).max(axis=-1) > LIKELY_ODDS * (support * allowed).sum(axis=-1)
-    likely = int((sure & changes).any(axis=1).sum()) if evidence.trained else 0
+    for_another, for_given = (support * (1 - allowed)).max(axis=-1), (support * allowed).sum(axis=-1)
+    sure = changes & (for_another > LIKELY_ODDS * best.shape[1] ** 0.5 * for_given)
+    likely = int(sure.any(axis=1).sum()) if evidence.trained else 0
     issues.sort(key=lambda issue: -issue.score)
     issues[:likely] = [replace(issue, likely=True) for issue in issues[:likely]]
     return Ranking(scores, issues, as_columns(task, belief), rare, weights)
+
+
+def _doubt(support: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    return np.asarray(
+        (support * (1 - allowed)).sum(axis=-1, dtype="float64").clip(0, 1) * allowed.any(axis=-1)
+    )
+
+
+def _learnt(
+    support: np.ndarray,
+    allowed: np.ndarray,
+    best: np.ndarray,
+    decided: np.ndarray,
+    vectors: np.ndarray | None,
+) -> np.ndarray:
+    """Move the support to or from each given label, by what the decisions on other texts have shown."""
+    doubt, wrong = _doubt(support, allowed), best.argmax(axis=-1) != allowed.argmax(axis=-1)
+    # A decided text teaches by the label that it was listed for, and by those that were changed.
+    taught = decided[:, None] & allowed.any(axis=-1) & (wrong | (doubt == doubt.max(axis=1, keepdims=True)))
+    learnt = after_decisions(doubt, support, allowed, wrong, taught, vectors)
+    shift = np.exp(logit(learnt.clip(1e-9, 1 - 1e-9)) - logit(doubt.clip(1e-9, 1 - 1e-9)))
+    return shares(support * (allowed + (1 - allowed) * shift[..., None]))
 
 
 def _rare(labelling: Labelling, evidence: Evidence) -> dict[str, int]:
