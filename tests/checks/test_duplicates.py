@@ -8,7 +8,8 @@ import spacy
 from spacy.tokens import Doc
 
 from finpuds import api, formats
-from finpuds.checks.duplicates import ORIGIN_COLUMN, near_duplicate_docs, near_duplicate_groups, text_key
+from finpuds.augment import ORIGIN_COLUMN
+from finpuds.checks.duplicates import near_duplicate_docs, near_duplicate_groups, text_key
 from finpuds.tasks import Entities
 
 NLP = spacy.blank("da")

@@ -1,8 +1,10 @@
 import pytest
 import spacy
 
+from finpuds.augment import augment_docs, load_policy
 from finpuds.errors import FinpudsError
 from finpuds.experiment.data import ComparedData, Files
+from finpuds.experiment.search import knobs, policy_text
 from finpuds.experiment.stress import stressed, stresses, trains_on
 from finpuds.formats import ReadOptions, read
 from finpuds.training.config import Recipe
@@ -93,6 +95,20 @@ def test_a_stress_test_changes_texts_and_keeps_their_labels(sample, name):
     assert [[e.label_ for e in doc.ents] for doc in copies] == [[e.label_ for e in doc.ents] for doc in docs]
 
 
+@pytest.mark.parametrize(
+    ("task", "name"), [("entities", "ner_test.conll"), ("categories", "sentiment_test.csv")]
+)
+def test_the_searchs_knobs_give_a_policy_that_changes_nothing_at_zero(sample, tmp_path, task, name):
+    space, count = knobs(task, "da", task == "categories"), len(read(sample / name, NLP))
+    written = []
+    for share in (0, 1):
+        levels = {"copies": 2} | {key: share * knob.highest for key, knob in space.items()}
+        (policy := tmp_path / "policy.cfg").write_text(policy_text(space, levels))
+        written.append(len(list(augment_docs(read(sample / name, NLP), NLP, load_policy(policy)))))
+    assert written[0] == count
+    assert written[1] > 2.5 * count
+
+
 def test_noise_that_changes_nothing_makes_no_test():
     assert stressed([NLP("no such letters")], NLP, stresses("entities", None)["aeoeaa"].make()) is None
 
@@ -101,7 +117,8 @@ def test_the_shipped_policies_leave_some_noise_unseen_and_a_strangers_is_unknown
     kinds = stresses("entities", None)
     policy = {"@augmenters": "finpuds.policy.v1", "name": "ner"}
     taught = {name for name, kind in kinds.items() if trains_on(policy, kind)}
-    assert {"lowercase", "names"} <= taught
+    assert {"lowercase", "phone", "names"} <= taught
     assert "ocr" not in taught
     assert trains_on({"@augmenters": "spacy.lower_case.v1", "level": 0.1}, kinds["lowercase"])
+    assert not trains_on({"@augmenters": "finpuds.case.v1", "level": 0.1}, kinds["phone"])
     assert trains_on({"@augmenters": "mine.v1"}, kinds["ocr"]) is None

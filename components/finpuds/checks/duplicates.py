@@ -14,11 +14,10 @@ from scipy.sparse.csgraph import connected_components
 from spacy.tokens import Doc, Span
 
 from finpuds import formats
+from finpuds.augment import ORIGIN_COLUMN
 from finpuds.checks.similarity import similar_pairs
 from finpuds.tasks import Task
 from finpuds.tasks.tags import INSIDE
-
-ORIGIN_COLUMN = "augmented_from"  # in what `finpuds augment` writes: equal for an original and its copies
 
 # Texts that follow one template, and the rows of a table, are alike without being copies. They are told from
 # copies by their number. These are the most versions that a group may have: with other spellings or with

@@ -27,7 +27,8 @@ Negation = Annotated[
 Stress = Annotated[
     list[str] | None,
     Option(
-        metavar="NAME", help="Only this of typos, lowercase, aeoeaa, ocr, spacing, names, negation; or none."
+        metavar="NAME",
+        help="Only this of typos, lowercase, phone, aeoeaa, ocr, spacing, names, negation; or none.",
     ),
 ]
 Curve = Annotated[

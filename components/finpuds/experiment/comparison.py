@@ -10,7 +10,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from finpuds.augment import Split, infer_labels, negation_docs, negation_file, policy_for
+from finpuds.augment import Split, describe_policy, infer_labels, negation_docs, negation_file, policy_for
 from finpuds.errors import FinpudsError
 from finpuds.experiment.data import ComparedData
 from finpuds.experiment.results import (
@@ -84,6 +84,7 @@ class Experiment:
         self.data, self.nlp, self.plan, self.lang = data, nlp, plan, recipe.lang
         self.trainer = Trainer(recipe, data, work, compute)
         self.seeds = list(range(recipe.seed, recipe.seed + plan.seeds))
+        self.label_map = recipe.label_map
         self.measure = data.task.measure
         self.stresses = stresses(data.task.name, plan.stress)
         self.polarities = self._polarities()
@@ -174,7 +175,8 @@ class Experiment:
         )
 
     def _augmented(self, policy: str, called: str) -> _Design:
-        description = f"Trained on {self.name} and on altered copies of its {self.data.task.unit}."
+        effect = describe_policy(policy).rstrip(".") or f"adds altered copies of the {self.data.task.unit}"
+        description = f"Trained on {self.name} with a policy that {effect}."
         return _Design(f"augmentation with {called}", description, self.data.train, policy)
 
     def _proofreading(self) -> _Design:
@@ -247,7 +249,7 @@ class Experiment:
         tests = {CLEAN: TestSet("the test set", "as it is", self.measure, size)}
         files = {CLEAN: self.trainer.store(self.data.test)}
         for name, stress in self.stresses.items():
-            if stress.steps and (docs := stressed(self.data.test, self.nlp, stress.make())):
+            if stress.steps and (docs := stressed(self.data.test, self.nlp, stress.make(self.label_map))):
                 tests[name] = TestSet(stress.title, stress.description, self.measure, size)
             elif name == NEGATION and self.polarities:
                 docs = self._negations("test")
@@ -264,7 +266,8 @@ class Experiment:
                 raise FinpudsError("it is for texts that have one category each")
             if self.plan.negation_file is None:
                 negation_file(self.lang)
-            return infer_labels(self.data.task.labels)
+            labels = {self.label_map.get(label, label): label for label in self.data.task.labels}
+            return {role: labels[name] for role, name in infer_labels(list(labels)).items()}
         except FinpudsError as error:
             if self.plan.negation or self.plan.negation_file:
                 logger.warning(f"Negation is skipped: {str(error).partition(';')[0]}.")

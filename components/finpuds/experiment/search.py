@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import optuna
@@ -16,51 +16,76 @@ from finpuds.runs.hashing import fingerprint
 from finpuds.runs.progress import display, progress
 
 SEARCHED = "searched"
+COPIES = "augmenter.steps.copies"
 MOST_TRIALS = 500
 GRID = 10  # levels between 0 and a knob's highest
 
 
 @dataclass(frozen=True)
 class Knob:
-    """Augmenters that share a level. With `whole`, it is the share of the texts that they change in full."""
+    """Augmenters that share a level, which the search sets from 0 to `highest`.
+
+    A level is that of the augmenters themselves, unless they have one in `settings`. Then it is the share of
+    the copies that they work on. With `adds`, they add new sentences, and play no part in the copies.
+    """
 
     highest: float
     augmenters: tuple[str, ...]
-    settings: Mapping[str, Any]
-    whole: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    adds: bool = False
+
+
+_BY_TASK = {
+    "categories": {"punctuation": Knob(0.5, ("punct_delete",))},
+    "entities": {
+        "new_names": Knob(1.0, ("known_names",), {"people": True}),
+        "corpus_names": Knob(0.5, ("entity_replace",), {"names": "corpus"}),
+        "name_sentences": Knob(1.0, ("name_mix",), adds=True),
+    },
+}
+_DANISH = {"aeoeaa": Knob(0.5, ("char_table",), {"table": "aeoa", "level": 1.0, "negations": False})}
+_TYPING = {
+    "chat": Knob(0.4, ("chat_spelling",), {"level": 0.4}),
+    "lowercase": Knob(0.3, ("case",), {"style": "lower", "level": 1.0}),
+    "phone": Knob(0.3, ("case",), {"style": "sentence", "level": 1.0}),
+    "dropped_words": Knob(0.1, ("word_delete",)),
+    "typos": Knob(0.01, ("keyboard", "char_delete", "char_swap")),
+    "markup": Knob(0.3, ("web_markup",)),
+}
+_POLARITIES = {
+    "opinions": Knob(1.0, ("sentiment_mix",), adds=True),
+    "negation": Knob(1.0, ("negation_mix",), adds=True),
+}
 
 
 def knobs(task: str, lang: str, polarities: bool) -> dict[str, Knob]:
     """Return what can be turned for this data, in the order that the steps run. None needs a download."""
-    found = {}
-    if task == "entities":
-        found["new_names"] = Knob(1.0, ("entity_replace",), {"names": "generated"})
-        found["corpus_names"] = Knob(0.5, ("entity_replace",), {"names": "corpus"})
-    else:
-        found["punctuation"] = Knob(0.5, ("punct_delete",), {})
-    if lang == "da":
-        found["aeoeaa"] = Knob(0.3, ("char_table",), {"table": "aeoeaa"}, whole=True)
-    found["lowercase"] = Knob(0.5, ("case",), {"style": "lower"}, whole=True)
-    found["dropped_words"] = Knob(0.2, ("word_delete",), {})
-    found["typos"] = Knob(0.025, ("char_delete", "char_insert", "char_replace", "char_swap"), {})
-    if polarities:
-        found["opinions"] = Knob(1.0, ("sentiment_mix",), {})
-        found["negation"] = Knob(1.0, ("negation_mix",), {})
-    return found
+    return _BY_TASK[task] | _TYPING | (_DANISH if lang == "da" else {}) | (_POLARITIES if polarities else {})
 
 
 def policy_text(space: Mapping[str, Knob], levels: Mapping[str, float]) -> str:
     """Return a policy file. It is written by hand, since spaCy's writer would sort the steps."""
-    chain = {"@augmenters": "finpuds.chain.v1", "copies": levels["copies"], "keep_original": True}
-    sections: dict[str, dict[str, Any]] = {"augmenter": chain, "augmenter.steps": {}}
+    used = {name: knob for name, knob in space.items() if levels[name]}
+    description = f"adds copies or sentences with {', '.join(used).replace('_', ' ') or 'no change'}"
+    sections: dict[str, dict[str, Any]] = {
+        "policy": {"description": description},
+        "augmenter": {"@augmenters": "finpuds.each.v1"},
+        "augmenter.steps": {},
+        COPIES: {"@augmenters": "finpuds.chain.v1", "copies": levels["copies"]},
+        f"{COPIES}.steps": {},
+    }
     for name, knob in space.items():
         for augmenter in knob.augmenters:
-            section = f"augmenter.steps.{name if len(knob.augmenters) == 1 else augmenter}"
-            level = levels[name]
-            if knob.whole:
-                sections[section] = {"@augmenters": "finpuds.sometimes.v1", "level": level}
-                section, level = f"{section}.augmenter", 1.0
-            sections[section] = {"@augmenters": f"finpuds.{augmenter}.v1", "level": level, **knob.settings}
+            parent = "augmenter" if knob.adds else COPIES
+            section = f"{parent}.steps.{name if len(knob.augmenters) == 1 else augmenter}"
+            if "level" in knob.settings:
+                sections[section] = {"@augmenters": "finpuds.sometimes.v1", "level": levels[name]}
+                section = f"{section}.augmenter"
+            sections[section] = {
+                "@augmenters": f"finpuds.{augmenter}.v1",
+                "level": levels[name],
+                **knob.settings,
+            }
     return "# Chosen by `finpuds compare --search`.\n" + "".join(
         f"\n[{section}]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items())
         for section, settings in sections.items()
@@ -83,13 +108,13 @@ def search(
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=6, constant_liar=True)
     study = optuna.create_study(direction="maximize", sampler=sampler)
-    study.enqueue_trial({"copies": 1} | dict.fromkeys(space, GRID // 2))
+    study.enqueue_trial({"copies": 2} | dict.fromkeys(space, GRID // 2))
 
     def levels_of(trial: Any) -> dict[str, float]:
         levels = {
             name: trial.suggest_int(name, 0, GRID) / GRID * knob.highest for name, knob in space.items()
         }
-        return {"copies": trial.suggest_int("copies", 1, 3)} | {k: round(v, 4) for k, v in levels.items()}
+        return {"copies": trial.suggest_int("copies", 1, 4)} | {k: round(v, 4) for k, v in levels.items()}
 
     def variant_of(trial: Any) -> Variant:
         text = policy_text(space, levels_of(trial))

@@ -15,6 +15,8 @@ from finpuds.tasks.docs import bare
 NEGATION = "negation"
 SEED = 1_000_003  # no policy's stream begins here
 TYPOS = ("char_delete", "char_insert", "char_replace", "char_swap")
+# The setting that decides which noise an augmenter makes, and its default.
+_MANNERS = {"char_table": ("table", "aeoeaa"), "case": ("style", "lower")}
 
 Block = Mapping[str, Any]
 
@@ -25,7 +27,7 @@ class Stress:
 
     title: completes "helps with".
     steps: the augmenters that make it, by their short names, with their settings.
-    taught_by: the augmenters with which a model trains on such noise; a table is named after a colon.
+    taught_by: the augmenters with which a model trains on such noise; a table or a style follows a colon.
     """
 
     title: str
@@ -33,20 +35,29 @@ class Stress:
     steps: Mapping[str, Block]
     taught_by: tuple[str, ...]
 
-    def make(self) -> Augmenter:
+    def make(self, label_map: Mapping[str, str] | None = None) -> Augmenter:
         steps = [registry.augmenters.get(f"finpuds.{name}.v1")(**own) for name, own in self.steps.items()]
         chain: Augmenter = registry.augmenters.get("finpuds.chain.v1")(steps, keep_original=False)
+        chain.map_labels(label_map or {})
         return chain
 
 
 def _typos(rate: float) -> Stress:
     description = f"{rate:.0%} of the letters are dropped, added, replaced or swapped"
-    steps = {name: {"level": rate / len(TYPOS)} for name in TYPOS}
+    steps = {name: {"level": rate / len(TYPOS), "negations": True} for name in TYPOS}
     return Stress("typos", description, steps, (*TYPOS, "keyboard"))
 
 
 _FOR_ALL = {
-    "lowercase": Stress("lower case", "no capitals at all", {"case": {"level": 1.0}}, ("case", "lower_case")),
+    "lowercase": Stress(
+        "lower case", "no capitals at all", {"case": {"level": 1.0}}, ("case:lower", "lower_case")
+    ),
+    "phone": Stress(
+        "lower case as phones type it",
+        "only each sentence's first letter is a capital",
+        {"case": {"style": "sentence", "level": 1.0}},
+        ("case:sentence",),
+    ),
     "aeoeaa": Stress(
         "ae, oe and aa",
         "written for æ, ø and å",
@@ -62,7 +73,7 @@ _FOR_ALL = {
     "spacing": Stress(
         "wrong spacing",
         "10% of the words are split, and 10% run together",
-        {"word_split": {"level": 0.1}, "word_join": {"level": 0.1}},
+        {name: {"level": 0.1, "negations": True} for name in ("word_split", "word_join")},
         ("word_split", "word_join", "spaced_letters"),
     ),
 }
@@ -70,7 +81,7 @@ _NAMES = Stress(
     "other names",
     "people, organisations and places have generated names",
     {"entity_replace": {"names": "generated", "level": 1.0}},
-    ("entity_replace",),
+    ("entity_replace", "known_names", "name_mix"),
 )
 _NEGATION = Stress(
     "negation",
@@ -114,7 +125,8 @@ def _steps(block: Block) -> Iterator[tuple[str, str]]:
     if name := block.get("@augmenters"):
         maker, _, versioned = str(name).partition(".")
         kind = versioned.partition(".")[0]
-        yield maker, f"{kind}:{block.get('table', 'aeoeaa')}" if kind == "char_table" else kind
+        manner = _MANNERS.get(kind)
+        yield maker, f"{kind}:{block.get(*manner)}" if manner else kind
         if name == "finpuds.policy.v1":
             variables = {f"vars.{key}": value for key, value in (block.get("vars") or {}).items()}
             yield from _steps(read_policy(block["name"], variables)["augmenter"])

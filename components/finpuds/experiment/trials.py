@@ -77,7 +77,7 @@ class Trainer:
         for policy in policies:
             with config_errors(policy):
                 own = self._variables_of(policy)
-            load_policy(policy, overrides=own)
+            load_policy(policy, overrides=own, label_map=self._recipe.label_map, lang=self._recipe.lang)
             unused -= own.keys()
         if unused:
             raise FinpudsError(f'no policy has a "{min(unused)}" to set')
