@@ -1,5 +1,6 @@
 """Typos, spelling, casing and spacing."""
 
+import re
 import unicodedata
 from pathlib import Path
 
@@ -34,9 +35,9 @@ def test_level_is_the_rate_that_comes_out(danish, make, run, name, count, level,
     augmenter = make(name, negations=True, level=level)
     copies = [
         list(augment_texts([TEXT], danish, augmenter))[1] if on_strings else run(augmenter, TEXT)[0].text
-        for _ in range(4 if level < 0.1 else 1)
+        for _ in range(8 if level < 0.1 else 1)
     ]
-    letters = sum(map(str.isalpha, TEXT)) * len(copies)
+    letters = sum(map(str.isalpha, re.sub(r"[#@]\w+|\S+://\S+", "", TEXT))) * len(copies)
     assert sum(count(TEXT, copy) for copy in copies) / letters == pytest.approx(level, rel=0.1)
 
 

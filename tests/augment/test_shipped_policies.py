@@ -74,6 +74,12 @@ def test_labels_with_other_names_get_as_many_new_names(sentences):
         assert len(new_names(other, danish, DANISH_LABELS[label])) > 0.6 * count > 10
 
 
+def test_organisations_are_recognised_though_few_of_them_are_listed():
+    names = [f"Xq{n}" for n in range(16)] + ["Lego", "Venstre", "Folketinget", "Odense"]
+    docs = [Doc(NLP.vocab, [name, "kom"], ents=["B-FIRMA", "O"]) for name in names]
+    assert len(new_names(augment_docs(docs, NLP, load_policy("names")), docs, "FIRMA")) > 20
+
+
 def test_a_label_that_gets_no_new_names_is_named_and_can_be_mapped(caplog):
     docs = [Doc(NLP.vocab, [name, "kom"], ents=["B-KUNDE", "O"]) for name in ("Xolo", "Qwe", "Zyx")]
     with caplog.at_level(logging.WARNING, "finpuds"):

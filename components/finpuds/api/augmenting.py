@@ -12,6 +12,7 @@ from finpuds import formats
 from finpuds.api.inputs import Data, File, Reading, compute_on, counted, data_files, name_of
 from finpuds.formats import ReadOptions, blank
 from finpuds.runs.outputs import output_file
+from finpuds.tasks import TASKS
 from finpuds.tasks.label_maps import LabelMap, check_label_map, parse_label_map
 
 # Each function imports its own layers, so that `convert` does not wait for cleanlab or transformers.
@@ -120,13 +121,13 @@ def preview(
     True
     """
     from finpuds.augment import preview as changes
-    from finpuds.tasks.docs import pieces
 
     compute_on(code=code).activate()
     with data_files() as files:
         nlp = blank(lang)
         dataset = formats.read(files.path(source, "source"), nlp, ReadOptions(**reading))
-        short = (piece for doc in dataset for piece in ([doc] if doc.cats else pieces(doc, 1)))
+        task = TASKS[dataset.task]() if dataset.task in TASKS else None
+        short = (piece for doc in dataset for piece in (task.pieces(doc, 1) if task else [doc]))
         return changes(
             short, nlp, _prepared(dataset, nlp, policy, copies, seed, overrides, label_map, _PREVIEWED)
         )

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 
-class WordLists:
+class LanguageLists:
     """The lists of `data/<lang>.toml`, which explains them. They are empty for a language with no file."""
 
     def __init__(self, lang: str) -> None:
@@ -32,7 +32,7 @@ class WordLists:
         self.articles_by_sound = frozenset(lists["articles_by_sound"].split())
 
 
-word_lists = cache(WordLists)
+word_lists = cache(LanguageLists)
 
 
 @cache

@@ -15,8 +15,10 @@ KINDS = {
 }
 
 _FEWEST_VOTES = 2
-_SHARE_OF_ALL = 0.25  # of a label's distinct names that must be recognised as the kind
-_SHARE_OF_RECOGNISED = 0.55
+# The share of a label's distinct names that must be recognised. Lists know few of the world's organisations.
+_SHARE_OF_ALL = {PERSON: 0.25, PLACE: 0.25, ORGANISATION: 0.12}
+_SHARE_OF_RECOGNISED = 0.45
+_GROUPS_OF_A_WHOLE_KIND = 4  # towns and cities alone are two or three
 _ENOUGH_NAMES = 500  # more would hardly change the verdict
 
 
@@ -59,9 +61,8 @@ class LabelKinds:
         elif is_person and (" " in name or not name.islower()):  # "maj" and "bill" are also words
             seen.votes[PERSON] += 1
         kind, votes = max(seen.votes.items(), key=lambda vote: vote[1], default=(None, 0))
-        needed = max(
-            _FEWEST_VOTES, _SHARE_OF_ALL * len(seen.names), _SHARE_OF_RECOGNISED * seen.votes.total()
-        )
+        share = _SHARE_OF_ALL.get(kind or "", 0)
+        needed = max(_FEWEST_VOTES, share * len(seen.names), _SHARE_OF_RECOGNISED * seen.votes.total())
         seen.kind = kind if votes >= needed else None
 
     def count(self, label: str) -> int:
@@ -94,16 +95,17 @@ class LabelKinds:
         if group is None:
             return None
         labels = self.labels_of(group.kind) if group.kind else list(self._seen)
-        if group.kind and len(labels) == 1 and self._named(labels[0]):
+        if group.kind and labels and self.groups(labels[0]) is None:
             return labels[0]
         best = max(labels, key=lambda label: self._seen[label].groups[group], default=None)
         return best if best and self._seen[best].groups[group] else None
 
     def groups(self, label: str) -> frozenset[NameGroup] | None:
         """Return the groups that a label has had names from, or None if it covers its whole kind."""
-        if (kind := self._named(label)) and len(self.labels_of(kind)) == 1:
-            return None
-        return frozenset(self._seen[label].groups)
+        kind = self.of(label)
+        shown = frozenset(group for group in self._seen[label].groups if group.kind == kind)
+        is_broad = self._named(label) or len(shown) >= _GROUPS_OF_A_WHOLE_KIND
+        return None if kind and is_broad and len(self.labels_of(kind)) == 1 else shown
 
     def _named(self, label: str) -> str | None:
         return KINDS.get(self._mapped.get(label) or label.lower())

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Protocol
 
 from finpuds.augment.engine.base import RandomStream
@@ -42,22 +43,16 @@ class CorpusNames:
 
     def __init__(self) -> None:
         self._seen: set[tuple[str, str]] = set()
-        self._forms: dict[tuple[str, str], object] = {}
         self._by_form: dict[tuple[str, object], list[str]] = defaultdict(list)
 
     def learn(self, mention: NameMention, lang: str) -> None:
         if (key := (mention.label, mention.name)) not in self._seen:
             self._seen.add(key)
-            self._by_form[mention.label, self._form(mention.name, lang)].append(mention.name)
+            self._by_form[mention.label, _form(mention.name, lang)].append(mention.name)
 
     def draw(self, mention: NameMention, tokens: Tokens, kinds: LabelKinds, rng: RandomStream) -> str | None:
-        names = self._by_form[mention.label, self._form(mention.name, tokens.lang)]
+        names = self._by_form[mention.label, _form(mention.name, tokens.lang)]
         return rng.pick(names) if names else None
-
-    def _form(self, name: str, lang: str) -> object:
-        if (lang, name) not in self._forms:
-            self._forms[lang, name] = _form(name, lang)
-        return self._forms[lang, name]
 
 
 class InventedNames:
@@ -76,32 +71,42 @@ class InventedNames:
         self._foreign, self._locale = foreign, locale
 
     def draw(self, mention: NameMention, tokens: Tokens, kinds: LabelKinds, rng: RandomStream) -> str | None:
-        kind, people, known = kinds.of(mention.label), people_of(tokens.lang), gazetteer_of(tokens.lang)
-        name, locale = mention.name, self._locale or people.locale
-        if kind == PERSON:
-            if not self._people or not (_is_proper(mention, tokens) or people.is_known(name)):
-                return None
-            if self._foreign and rng.random() < self._foreign:
-                locale = rng.pick(FOREIGN_LOCALES)
-            return people.new_name(name, locale, people.shows_gender(tokens.words), rng)
-        if _is_compound(name) or name.endswith("-"):
+        if (kind := kinds.of(mention.label)) == PERSON:
+            return self._person(mention, tokens, rng) if self._people else None
+        if _is_compound(mention.name) or mention.name.endswith("-"):
             return None
-        source = generated_gazetteer(locale) if self._generated else known
+        return self._other(mention, kind, tokens, kinds, rng)
+
+    def _person(self, mention: NameMention, tokens: Tokens, rng: RandomStream) -> str | None:
+        people = people_of(tokens.lang)
+        if not (_is_proper(mention, tokens) or people.is_known(mention.name)):
+            return None
+        is_foreign = self._foreign and rng.random() < self._foreign
+        locale = rng.pick(FOREIGN_LOCALES) if is_foreign else self._locale or people.locale
+        return people.new_name(mention.name, locale, people.shows_gender(tokens.words), rng)
+
+    def _other(
+        self, mention: NameMention, kind: str | None, tokens: Tokens, kinds: LabelKinds, rng: RandomStream
+    ) -> str | None:
+        """Return a name of the mention's own group if that suits the preposition, or else one of its kind."""
+        name, locale = mention.name, self._locale or people_of(tokens.lang).locale
+        source = generated_gazetteer(locale) if self._generated else gazetteer_of(tokens.lang)
         before = tokens.words[mention.start - 1].lower() if mention.start else ""
         before = before if before in source.prepositions else ""
         group = source.group_of(name, kind)
         if group and group.kind not in (None, kind):
             return None  # a town's name for its team: other towns would be taught as organisations
-        if group and (not group.kind or (kind and (not before or not group.after or before in group.after))):
+        if group and (not before or not group.after or before in group.after):
             return _with_capital_like(rng.pick(group.names), name)
         is_address = kind == PLACE and any(map(str.isdigit, name))
-        is_free = self._unlisted or not shipped_names(tokens.lang)
-        if kind and not is_address and (group or (is_free and _is_proper(mention, tokens))):
+        takes_unlisted = self._unlisted or not shipped_names(tokens.lang)
+        if kind and not is_address and (group or (takes_unlisted and _is_proper(mention, tokens))):
             names = source.names_for(kind, before, kinds.groups(mention.label))
             return rng.pick(names) if names else None
         return None
 
 
+@lru_cache(maxsize=2**16)
 def _form(name: str, lang: str) -> object:
     """Return what two names must share to stand for each other in a sentence."""
     gazetteer, people = gazetteer_of(lang), people_of(lang)
@@ -111,6 +116,7 @@ def _form(name: str, lang: str) -> object:
         return gender, " " in name
     if _is_compound(name) or name.split()[-1].islower():
         return _ending(name, gazetteer), name[0].isupper()
+    # A place that takes another preposition than countries do, as in "på Fyn".
     return group.after if group and group.after and group.after != gazetteer.usual_after else None
 
 

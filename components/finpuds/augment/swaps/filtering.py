@@ -97,7 +97,7 @@ class CandidateFilter:
         found: dict[Original, dict[int, list[Candidate]]] = {source: {} for source in sources}
         for target, lemma, forms in trials:
             fitting = [form for form in forms if _fits(resources, target, next(tagged))]
-            if len(fitting) == 1:  # of "children" and "childs", one is wrong
+            if len(fitting) == 1:  # if several forms pass, such as "children" and "childs", some are wrong
                 found[target.source].setdefault(target.i, []).append(Candidate(fitting[0], lemma))
         if len(self._known) > _REMEMBERED_TEXTS:
             self._known.clear()
@@ -177,7 +177,7 @@ def _has_vowel_first(word: str) -> bool:
 def _window(resources: Resources, target: Target, form: str) -> tuple[list[str], list[str]]:
     start, end = max(target.i - _WINDOW, 0), target.i + _WINDOW + 1
     words = resources.without_shouting(target.source.words[start:end])
-    # With a capital, "Fine" is tagged as a name.
+    # The form is tagged in lower case where the table vouches for it: a capital makes "Fine" a name.
     words[target.i - start] = form if resources.inflector.exact else match_case(form, words[target.i - start])
     return words, target.source.spaces[start:end]
 
@@ -188,7 +188,8 @@ def _fits(resources: Resources, target: Target, window: Tags) -> bool:
     if window.pos[at] != target.pos:
         return False
     if resources.inflector.exact and target.pos != "PROPN":
-        # The table knows better than the tagger, which has "vognene" as neuter, but lacks the plural "fejl".
+        # The inflection table has chosen the form, and is more reliable than the tagger. It only cannot tell
+        # the number of a noun such as "fejl", whose plural equals its singular.
         is_bare_plural = (
             target.pos == "NOUN" and target.form == target.lemma and "Number=Plur" in target.morph
         )

@@ -46,7 +46,7 @@ class Resources:
             )
 
     def without_shouting(self, words: Sequence[str]) -> list[str]:
-        """Return the words with those that are shouted in lower case, since taggers take them for names."""
+        """Put words that are written in capitals in lower case, since taggers take them for names."""
         shortest = 1 if " ".join(words).isupper() else 4  # short ones are mostly abbreviations
         return [
             word.lower()
@@ -92,7 +92,7 @@ def is_name(lang: str, words: Sequence[str], i: int) -> bool:
 
 
 def is_bound(resources: Resources, target: Target, tags: Sequence[str]) -> bool:
-    """Say whether the words around were chosen for this very word, as in "tage højde for"."""
+    """Say whether the word is part of a set phrase or governs a preposition, as in "tage højde for"."""
     words, governed = target.source.words, resources.lists.governed
     around = [word.lower() for word in words[max(target.i - 1, 0) : target.i + 2]]
     if not resources.lists.phrases.isdisjoint(pairwise(around)):
