@@ -214,3 +214,11 @@ def test_a_doc_knows_its_row_in_a_spreadsheet_beside_its_line(load):
 def test_options_survive_json():
     options = ReadOptions(label_column="tone", tag_names=["O", "B-X"], annotators=["a", "b"])
     assert ReadOptions.from_json(json.loads(json.dumps(options.to_json())) | {"later": 1}) == options
+
+
+def test_a_converted_docbin_has_the_words_and_norms_that_spacy_gives(saved, converted, danish):
+    text = "Bl.a. Ib's  BÅD, kl. 9 :-)"
+    (doc,) = DocBin().from_disk(converted(saved("a.txt", text), "spacy")).get_docs(danish.vocab)
+    assert [(token.text, token.norm_) for token in doc] == [
+        (token.text, token.norm_) for token in danish(text)
+    ]

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack, overload
 
+from spacy.vocab import Vocab
+
 from finpuds import formats
 from finpuds.api.inputs import Data, File, Reading, counted, data_files
 from finpuds.formats import BareLanguage, ReadOptions
@@ -42,12 +44,14 @@ def convert(
     >>> list(convert("corpus/sample/ner.conll", lang="da").columns)[:2]
     ['tokens', 'ner_tags']
     """
+    # No format stores a word's shape and the like, and a vocabulary that works them out is slow to fill.
+    language = BareLanguage(lang, Vocab())
     with data_files() as files:
         path, options = files.path(source, "source"), ReadOptions(**reading)
         if out is None:
             from pandas import DataFrame
 
-            return DataFrame(formats.to_rows(formats.read(path, BareLanguage(lang), options)))
+            return DataFrame(formats.to_rows(formats.read(path, language, options)))
         with output_file(Path(out), inputs=[path], overwrite=overwrite) as scratch:
-            dataset = formats.read(path, BareLanguage(lang), options)
+            dataset = formats.read(path, language, options)
             return formats.write(counted(dataset, "Converting"), scratch, report_losses=True)

@@ -18,7 +18,7 @@ from finpuds.formats.inventory import Inventory
 from finpuds.formats.languages import AnyLanguage
 from finpuds.formats.layout import FileLayout, Label, Record, Relabelling
 from finpuds.formats.provenance import SOURCE, source, token_data
-from finpuds.tasks import schemes
+from finpuds.tasks import Categories, schemes
 from finpuds.tasks.tags import BEGIN, INSIDE, OUTSIDE, UNKNOWN
 
 _ENTITY_ATTRIBUTES: list[int | str] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
@@ -110,7 +110,7 @@ class DocBinFile(FileLayout):
         docs = list(read_docbin(self.path, Vocab()))
         for edit in edits:
             doc, key = docs[edit.record.line - 1], self.options.span_group
-            if not edit.inventory.has_entities:
+            if edit.inventory.task == Categories.name:
                 doc.cats = edit.scores(doc.cats or dict.fromkeys(edit.inventory.labels, 0.0))
             elif key:  # the Doc's own entities stay
                 own_entities: Any = doc.to_array(_ENTITY_ATTRIBUTES)

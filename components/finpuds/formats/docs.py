@@ -28,7 +28,7 @@ def to_doc(record: Record, index: int, inventory: Inventory, nlp: AnyLanguage) -
         spans = [doc.char_span(x.start, x.end, x.label, x.kb_id, alignment_mode="expand") for x in group]
         doc.spans[name] = [span for span in spans if isinstance(span, Span)]
     label_column = None if inventory.file.options.annotators else record.label_column
-    names = {} if inventory.has_entities else {"text": record.text_column, "label": label_column}
+    names = {"text": record.text_column, "label": label_column}
     doc.user_data[SOURCE] = {
         "file": str(inventory.file.path),
         "document": index,
@@ -83,7 +83,7 @@ def _from_text(record: Record, inventory: Inventory, nlp: AnyLanguage) -> Doc:
     spans = record.spans or []
     edges = {edge for span in chain(spans, *record.span_groups.values()) for edge in span[:2]}
     doc = _split_at(_tokenised(record.text, nlp), sorted(edges))
-    if inventory.has_entities and (record.spans is not None or record.categories is not None):
+    if record.spans is not None:
         starts, name = doc.to_array("IDX").tolist(), inventory.spellings.name
         entities = [(bisect_left(starts, x.start), bisect_left(starts, x.end), name(x.label)) for x in spans]
         set_entities(doc, entities, UNKNOWN if record.partial else OUTSIDE)
@@ -102,13 +102,12 @@ def _from_tokens(record: Record, inventory: Inventory, nlp: AnyLanguage) -> Doc:
     for first, sentence in zip(firsts, sentences, strict=False):
         for key, values in columns.items():
             values += sentence.columns.get(key) or [None] * len(sentence.words)
-        if (tags := sentence.tags) and sentence.entities:
+        if (given := sentence.tags) and sentence.entities:
             entities += [(first + a, first + b, name(kind)) for a, b, kind in sentence.entities]
-            wrong = schemes.invalid(sentence.entities, tags, inventory.scheme)
-            invalid += [[first + a, first + b, tags[a:b]] for a, b, _ in wrong]
-    if inventory.has_entities:
-        tags = [*chain.from_iterable(sentence.all_tags() for sentence in sentences)]
-        set_entities(doc, entities, [OUTSIDE if x else UNKNOWN for x in tags] if None in tags else OUTSIDE)
+            wrong = schemes.invalid(sentence.entities, given, inventory.scheme)
+            invalid += [[first + a, first + b, given[a:b]] for a, b, _ in wrong]
+    tags = [*chain.from_iterable(sentence.all_tags() for sentence in sentences)]
+    set_entities(doc, entities, [OUTSIDE if tag else UNKNOWN for tag in tags] if None in tags else OUTSIDE)
     doc.user_data[TOKENS] = {
         "length": len(doc),
         "lines": [*chain.from_iterable(sentence.lines for sentence in sentences)],

@@ -41,9 +41,9 @@ class Inventory:
         self.labels = tuple(sorted(self.spellings.counts))
         limits.check(len(self.labels), limits.LABELS, "different labels", file.path)
         self.multilabel = any(map(self._is_multilabel, records))
-        # An empty list says "none of them" where several are allowed, and "not done yet" where one is needed.
-        says_none = self.multilabel or self.has_entities
-        self.unlabelled = sum(not (x.is_labelled() or (says_none and x.has_empty_list())) for x in records)
+        # No categories is an answer where several are allowed, and "not done yet" where one is needed.
+        done = (x.is_labelled() or x.spans == [] or (self.multilabel and x.categories == []) for x in records)
+        self.unlabelled = len(records) - sum(done)
 
     def _count_words(self, record: Record) -> int:
         words = record.words() if record.sentences else record.text.split()
@@ -60,8 +60,10 @@ class Inventory:
         if classified and tagged:
             message = f"here are entities, but line {classified.line} has categories"
             raise self.file.error(f"{message}; choose one kind with --label-column", tagged)
-        self.has_entities = not classified and bool(tagged or any(x.spans == [] for x in self.records))
-        return Categories.name if classified else Entities.name if self.has_entities else NO_TASK
+        has_spans = not classified and (tagged or any(x.spans == [] for x in self.records))
+        for record in filter(Record.has_empty_list, self.records):  # which could be of either kind
+            record.spans, record.categories = ([], None) if has_spans else (None, [])
+        return Categories.name if classified else Entities.name if has_spans else NO_TASK
 
     def _is_multilabel(self, record: Record) -> bool:
         if scores := record.scores:
@@ -70,10 +72,10 @@ class Inventory:
 
     def check_spellings(self) -> None:
         known = set(map(label_key, self.file.known_labels))
-        typos = {} if self.has_entities else dict(self.spellings.typos(known))
+        typos = dict(self.spellings.typos(known))
         for label, record in self._first.items():
             for name, spelling in self.spellings.meaning([label]).items():
-                if name in typos:
+                if name in typos and self.task == Categories.name:
                     message = f'the label "{name}" occurs once; did you mean "{typos[name]}"?'
                     self.file.refuse("typo", record, message)
                 elif tidy(spelling) not in (name, *self._numbers):

@@ -102,7 +102,7 @@ class LabelStudio(TextTable):
                 if old
                 else {key: model[key] for key in ("from_name", "to_name", "type") if key in model}
             )
-            own = new if edit.inventory.has_entities else [wiring | {"value": {"choices": new}}] * bool(new)
+            own = new if _control(model) == "spans" else [wiring | {"value": {"choices": new}}] * bool(new)
             annotations[i] = annotations[i] | {"result": own + [x for x in results if x not in old]}
         return {self._key: annotations}
 

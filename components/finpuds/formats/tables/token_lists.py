@@ -103,7 +103,7 @@ class TokenLists(TextTable):
         return records
 
     def changes(self, edit: Relabelling, rows: dict[int, Row]) -> dict[int, Row]:
-        if not (edit.record.sentences and edit.inventory.has_entities):
+        if not (edit.record.sentences and edit.inventory.tag_style.usual):  # the row or the file has no tags
             return super().changes(edit, rows)
         model, lists = edit.inventory.example.cell, dict[int, list[Any]]()
         for sentence, i, tag in edit.own_tags():

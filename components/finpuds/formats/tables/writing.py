@@ -55,6 +55,8 @@ class _DocRows:
         names = {role: name for doc in reversed(docs) for role, name in source(doc).names.items()}
         cells = _label_cells([doc.cats for doc in docs if doc.cats], flat)
         self._text, self._label = names.get("text", "text"), names.get("label", "label")
+        if any(map(_has_tokens, docs)):  # beside "tokens", no other name would be recognised
+            self._text = "text"
         if cells and isinstance(cells[0], dict):
             self._label = "cats"
         elif label_key(self._label) in ("cats", "accept", "choices", *columns.SPANS):

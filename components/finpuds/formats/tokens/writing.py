@@ -30,9 +30,9 @@ class LineWriter:
 
     def write(self) -> None:
         """CoNLL often goes by .txt, so that is CoNLL if there are tags, and else has a text on each line."""
-        has_entities = any(doc.ents for doc, _ in self._docs)
+        has_ents = any(doc.ents for doc, _ in self._docs)
         for doc, _ in self._docs:
-            if doc.cats or (any(doc.spans.values()) and not has_entities):
+            if doc.cats or (any(doc.spans.values()) and not has_ents):
                 raise self._cannot_hold(
                     "text categories" if doc.cats else "span groups, its only labels", doc
                 )
@@ -106,7 +106,8 @@ class LineWriter:
             raise self._cannot_hold("a tag with a | in it", doc)
         tokens = {i: doc[sentence.place + i] for i in tags}
         spaces = {
-            i: bool(x.whitespace_) or x.i + 1 == len(doc) or x.nbor().is_space for i, x in tokens.items()
+            i: bool(x.whitespace_) or x.i + 1 == len(doc) or x.nbor().text.isspace()
+            for i, x in tokens.items()
         }
         text = "".join(sentence.words[i] + " " * spaces[i] for i in tags)
         values["text"] = values.pop("original text", None) or text

@@ -8,6 +8,7 @@ from finpuds.formats.labels import label_key, no_values
 from finpuds.formats.offsets import parse_span, span_keys
 from finpuds.formats.tables.values import nested
 from finpuds.formats.writeback.corrections import Relabelling
+from finpuds.tasks import Categories
 
 _WIRING = ("value", "from_name", "to_name", "type")  # what Label Studio needs around a span
 
@@ -16,7 +17,7 @@ def new_cell(edit: Relabelling, tokens: Any = None) -> Any:
     """`tokens` are Prodigy's, whose spans also give the numbers of their first and last tokens."""
     record, inventory = edit.record, edit.inventory
     model = record.cell if record.is_labelled() else inventory.example.cell
-    if not inventory.has_entities:
+    if inventory.task == Categories.name:
         is_same = record.categories and edit.categories() == {*inventory.spellings.meaning(record.categories)}
         return record.cell if is_same else spelled_like(_categories(edit, nested(model)), model)
     value: Any = _spans(edit, [x for x in tokens if isinstance(x, dict)] if isinstance(tokens, list) else [])
