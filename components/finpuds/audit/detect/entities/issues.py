@@ -18,7 +18,10 @@ from finpuds.audit.findings import Issue, Kind, Mention, Sentence
 from finpuds.audit.mentions import overlapping, within
 from finpuds.tasks.tags import best_tags, merge_tags, type_of
 
-LIKELY, POSSIBLE = 0.5, 0.05  # the chances of being wrong from which a span is listed as such
+POSSIBLE = 0.05  # the chance of being wrong from which a span is listed
+# A span is a likely error from even odds. A model that has seen fewer names than this is often sure and wrong,
+# so the bar then rises, to these odds at most.
+ENOUGH_NAMES, HIGHEST_BAR = 5000, 20.0
 # However often such a mistake is made, the evidence must give the suggestion a third of a chance.
 MOST_BOOST = 2.0
 # Where only B- and I- differ, the types say nothing. Such mistakes are about this rare.
@@ -33,6 +36,8 @@ def rank_entities(labelling: Labelling, evidence: Evidence) -> Ranking:
     weights = _tag_weights(labelling, evidence, doubt)
     differs = np.add.reduceat((weights.argmax(axis=1) != units.given) & doubt.judged, units.starts) > 0
     usage, copies = Usage(sentences), _labelled_copies(labelling)
+    names = max(sum(len(sentence.given) for sentence in sentences), 1)
+    bar = min(max(ENOUGH_NAMES / names, 1) ** 1.5, HIGHEST_BAR) if evidence.trained else np.inf
     found: defaultdict[int, list[Issue]] = defaultdict(list)
     for number in np.flatnonzero(differs).tolist():
         rows, sentence = units.rows_of(number), sentences[number]
@@ -43,19 +48,12 @@ def rank_entities(labelling: Labelling, evidence: Evidence) -> Ranking:
                 continue
             if np.array_equal(type_of(tags[words]), type_of(given[words])):
                 odds = BOUNDARY_ODDS * (own[words, tags[words]] / own[words, given[words]]).max()
-                score, sure = odds / (1 + odds), evidence.probs[rows][words, tags[words]].min()
-                likely = False
+                score, sure = min(odds / (1 + odds), 0.5), evidence.probs[rows][words, tags[words]].min()
             else:
                 score = doubt.words[rows][words].max()
                 sure = doubt.belief[rows][words, type_of(tags[words])].mean()
-                likely = evidence.trained and score > LIKELY
             reason = usage.reason(sentence, issue.kind, issue.given, issue.suggested, sure)
-            issue = replace(
-                issue,
-                score=float(score if likely else min(score, LIKELY)),
-                reason=reason,
-                likely=bool(likely),
-            )
+            issue = replace(issue, score=float(score), reason=reason, likely=bool(score > 1 - 1 / (1 + bar)))
             found[number].append(_against_copies(issue, sentence, copies[units.duplicates[number]].values()))
     for issue in _invalid_sequences(labelling):
         _insert(found[issue.sentence], issue)

@@ -5,7 +5,6 @@ from cleanlab.count import compute_confident_joint
 
 # The confident joint only counts the errors that the model is sure of. Real ones are this much likelier.
 UNSEEN_ERRORS = 10.0
-PRIOR_RIGHT = 20  # with little to go by, each type is taken to be right this often for each kind of mistake
 
 
 def mistake_odds(given: np.ndarray, probs: np.ndarray) -> np.ndarray:
@@ -17,7 +16,7 @@ def mistake_odds(given: np.ndarray, probs: np.ndarray) -> np.ndarray:
     """
     rows = np.flatnonzero(given >= 0)
     present, numbers = np.unique(given[rows], return_inverse=True)
-    counts = 1.0 + PRIOR_RIGHT * np.eye(probs.shape[1])
+    counts = np.ones((probs.shape[1], probs.shape[1]))
     if len(present) > 1:
         joint = compute_confident_joint(numbers, probs[np.ix_(rows, present)], calibrate=False)
         counts[np.ix_(present, present)] += joint
