@@ -382,6 +382,20 @@ def test_reviewers_conflicts_are_shown_and_settled_and_undo_erases_nobody_elses(
     assert "was not imported" in page.text("#result")
 
 
+def test_a_disputed_text_is_decided_and_settled_for_all_its_annotators_at_once(page, folder, table):
+    data = table(*(["bold", label] for label in "abbc"))
+    findings = findings_of([data], [("bold", ["b"])])
+    publish(replace(findings, issues=[replace(findings.issues[0], copies=(1, 2, 3))]), folder)
+    page.open(folder)
+    page.press("1 a")
+    assert applied(data, first := page.export(data.with_name("first.json"))) == list("aaaa")
+    page.as_another()
+    page.press("a")
+    page.load(first)
+    page.click(".conflicts button")
+    assert corrected(page, data) == list("bbbb")
+
+
 def test_two_tabs_share_their_decisions(page, folder, news):
     audit(folder, news)
     with api.review(folder, browser=False) as server:

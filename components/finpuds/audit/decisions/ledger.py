@@ -39,7 +39,7 @@ class Decision:
     place: Place
     labels: Spans
     repair: bool = False  # the tags there are an invalid sequence, and are to be written anew
-    time: int = 0  # milliseconds since 1970, if known; only shown, and never compared between reviewers
+    time: int = 0  # milliseconds since 1970, if known; it never settles which decision holds
     source: str = ""  # the file that it was first read from
 
     @property

@@ -18,6 +18,7 @@ from finpuds.report.review.summary import summarise
 
 PAGE = "report.html"
 CONTENT = "review.json"
+MAX_RARE = 10
 
 Content = dict[str, Any]
 
@@ -52,7 +53,8 @@ def content_of(this_round: Round) -> Content:
         for issue, name in zip(findings.issues, this_round.ids, strict=True)
     ]
     texts = [sentences[issue.sentence].text for issue in findings.issues]
-    rare = ", ".join(f"{label} ({count:,})" for label, count in findings.rare.items())
+    rare = ", ".join(f"{label} ({count:,})" for label, count in list(findings.rare.items())[:MAX_RARE])
+    rare += f", and {len(findings.rare) - MAX_RARE:,} more" * (len(findings.rare) > MAX_RARE)
     return {
         "version": VERSION,
         "mode": mode.name,
@@ -60,10 +62,7 @@ def content_of(this_round: Round) -> Content:
         "files": list(findings.fingerprints.items()),
         "paths": [str(Path(name).resolve()) for name in files],
         "size": len(sentences),
-        "notes": [
-            *findings.notes,
-            *([f"Too rare to judge, so never suspected or suggested: {rare}."] if rare else []),
-        ],
+        "notes": [*findings.notes, *([f"Too rare for a model to judge: {rare}."] if rare else [])],
         "sentences": {
             int(number): sentence(number) for number in sorted(shown) if 0 <= number < len(sentences)
         },

@@ -72,12 +72,11 @@ const actions = {
     if (selection) make([{ sentence: selection.sentence, range: selectedRange(selection), labels: null }]);
     else make(isIssue(item) ? settling(item, null) : [{ sentence: item.sentence, range: wholeRange(item.sentence), labels: null }]);
   },
-  copy: () => make(copying(current().sentence), { byChoice: true }),
+  copy: () => (isUnsettled(current()) ? say("Decide this one first.") : make(copying(current().sentence), { byChoice: true })),
   settle(index) {
     const { sentence } = current();
-    const decision = stateOf(sentence).conflicts[index];
-    make([{ sentence, range: rangeOf(decision), labels: decision.labels, repair: Boolean(decision.repair) }], { byChoice: true });
-    return view === "conflicts" && !stateOf(sentence).conflicts.length && moveToNextConflict();
+    make(siding(sentence, stateOf(sentence).conflicts[index]), { byChoice: true });
+    if (view === "conflicts" && !stateOf(sentence).conflicts.length) moveToNextConflict();
   },
   label: (index) => choose(labels[index]),
   none: () => NO_LABEL && choose(null),

@@ -51,6 +51,9 @@ issues.forEach((issue, index) => {
   issue.range = [issue.start, issue.end];
   issue.given = within(issue.sentence.given, issue.range);
   issue.sentence.issues.push(issue);
+  // Other annotators' labellings of the text, which a decision on the issue also settles.
+  const labellings = issue.copies && [issue.sentence, ...issue.copies.map((number) => sentences.get(number))];
+  for (const sentence of labellings ?? []) sentence.labellings = labellings;
 });
 
 const fileName = (sentence) => data.files[sentence.file][0];

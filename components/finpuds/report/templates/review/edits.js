@@ -7,7 +7,7 @@ const chosen = new Set(recall("chosen"));
 
 // Makes the edits, as one step to undo. `where` is the card that Undo returns to.
 function commit(edits, where, { byChoice = false } = {}) {
-  const time = Date.now();
+  const time = where.view === "issues" ? Date.now() : undefined; // only these say when to stop going down that list
   const steps = edits.map(({ sentence, range, labels, repair }) => decide(sentence, range, labels, { repair, time }));
   const added = steps.flatMap((step) => step.added);
   const own = new Set(added);
@@ -138,6 +138,15 @@ function confirming(sentence) {
     previous = part;
   }
   return runs.map((range) => ({ sentence, range, labels: within(sentence.given, range), repair: false }));
+}
+
+// Takes one side of a conflict, and that reviewer's side in the other annotators' labellings of the text.
+function siding(sentence, decision) {
+  const isSide = (own) => own.source === decision.source && overlap(rangeOf(own), rangeOf(decision));
+  return (sentence.labellings ?? [sentence])
+    .map((other) => [other, other === sentence ? decision : stateOf(other).conflicts.find(isSide)])
+    .filter(([, own]) => own)
+    .map(([other, own]) => ({ sentence: other, range: rangeOf(own), labels: own.labels, repair: Boolean(own.repair) }));
 }
 
 const wholeRange = (sentence) => [0, ENTITIES ? characters(sentence).length : 1];

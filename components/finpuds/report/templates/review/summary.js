@@ -30,11 +30,13 @@ function drawSummary() {
   for (const table of Object.keys(data.summary)) drawRanking(table);
 }
 
-function drawRate(corrected) {
+function drawRate(corrected, view) {
   const { answered, strata } = sampleAnswers();
   const found = answered >= Math.min(LEAST_ANSWERS, sample.length) && estimate(strata, corrected);
   const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
   const goal = Math.min(ENOUGH_ANSWERS, sample.length);
+  const progress = answered < goal ? `${answered} of ${goal} answers` : `${answered} answers`;
+  if (view === "sample") fill("latest", progress, found && `: ${percent(found.rate[0])} wrong (${percent(found.rate[1])} to ${percent(found.rate[2])})`);
   fill("rate",
     found ? [
       element("p", {}, element("span", { class: "figure" }, percent(found.rate[0])), ` of ${data.unit} were wrong`),
@@ -43,7 +45,7 @@ function drawRate(corrected) {
     ] : element("p", { class: "small muted" }, `Check a random sample to learn how many ${data.unit} have a wrong label, and how many of those are left. A first figure takes ${Math.min(LEAST_ANSWERS, goal)} answers.`),
     element("p", { class: "group small" },
       answered < sample.length && element("button", { "data-view": "sample" }, answered ? "Go on" : "Measure it"),
-      answered > 0 && element("span", { class: "muted" }, answered < goal ? `${answered} of ${goal} answers` : `${answered} answers`)));
+      answered > 0 && element("span", { class: "muted" }, progress)));
 }
 
 function drawProgress(view) {
@@ -57,14 +59,14 @@ function drawProgress(view) {
   const others = unflaggedChanges();
   $("unflagged").textContent = others ? `+ ${plural(others, "other edit")}` : "";
   const latest = latestFindings(LATEST);
-  fill("latest", latest.length > 0 && [
+  if (view !== "sample") fill("latest", !latest.length ? "" : [
     element("span", { class: "dots wide-only", "aria-hidden": true }, latest.map((real) => element("i", { class: real ? "real" : undefined }))),
     `Real errors: ${latest.filter(Boolean).length} of the latest ${latest.length}`]);
 
   const sizes = Object.fromEntries(Object.entries(VIEWS).map(([name, own]) => [name, own.items().length]));
   fill("views", Object.entries(VIEWS).filter(([name]) => sizes[name] || name === view || name === "issues").map(([name, own]) =>
     element("button", { role: "tab", "data-view": name, "aria-selected": name === view }, own.title, name !== "sample" && element("small", {}, count(sizes[name])))));
-  drawRate(sizes.changes);
+  drawRate(sizes.changes, view);
 }
 
 function drawSaving() {

@@ -67,7 +67,7 @@ function sampleAnswers() {
 // How many changes there are on words that the audit did not flag.
 function unflaggedChanges() {
   const unflagged = (sentence) => sentence.decisions.filter((decision) =>
-    !sentence.issues.some((issue) => overlap(issue.range, rangeOf(decision))) && !same(decision.labels, within(sentence.given, rangeOf(decision))));
+    !(sentence.labellings?.[0] ?? sentence).issues.some((issue) => overlap(issue.range, rangeOf(decision))) && !same(decision.labels, within(sentence.given, rangeOf(decision))));
   return decidedSentences().reduce((total, sentence) => total + (stateOf(sentence).unflagged ??= unflagged(sentence).length), 0);
 }
 
