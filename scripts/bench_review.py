@@ -123,7 +123,11 @@ def coverage(sets: list[Path], answers: int = 200, runs: int = 1000) -> None:
             holds_rate = (rate[:, 1] <= wrong.mean() + 1e-12) & (wrong.mean() <= rate[:, 2] + 1e-12)
             holds_left = (left[:, 1] <= remaining) & (remaining <= left[:, 2])
             shares = [wrong, rate[:, 0], rate[:, 2] - rate[:, 1], holds_rate, holds_left]
-            print(f"| {path.stem} | {len(wrong):,} | " + " | ".join(f"{x.mean():.1%}" for x in shares) + " |")
+            print(
+                f"| {path.name.partition('.')[0]} | {len(wrong):,} | "
+                + " | ".join(f"{x.mean():.1%}" for x in shares)
+                + " |"
+            )
 
 
 def _answered(

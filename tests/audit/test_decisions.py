@@ -230,6 +230,14 @@ def test_a_change_undone_by_hand_stays_undone(news, folder, table, rows, in_plac
     assert out.read_bytes() == fixed.read_bytes()
 
 
+def test_a_change_that_was_undone_by_hand_can_be_accepted_again(news, folder, table, caplog):
+    api.apply(news, fill(table, {3: "accept", 4: "reject"}), fixed := news.with_stem("fixed"))
+    fixed.write_bytes(news.read_bytes())
+    audit(folder, fixed)
+    assert api.apply(fixed, fill(table, {3: "accept"}), news.with_stem("out")).changed == 1
+    assert "not used" not in caplog.text
+
+
 def test_a_change_decided_after_applying_is_still_to_be_made(news, folder, table):
     api.apply(news, fill(table, {0: "accept", 4: "accept"}), fixed := news.with_stem("fixed"))
     fill(table, {3: "accept"})

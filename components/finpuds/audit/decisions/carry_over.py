@@ -62,7 +62,7 @@ def carry_over(findings: Findings, ledger: Ledger) -> Round:
     passages = _passages(findings)
     matching, in_doubt, applied = _match(ledger, passages)
     reading = {name: value for name, value in findings.reading.items() if value and name != "lang"}
-    listing = _Listing(findings, passages, len(ledger.replaced), reading)
+    listing = _Listing(findings, passages, len(ledger.replaced) + len(matching.edited), reading)
     found = list(outcomes(matching.standing, passages))
     for outcome in found:
         listing.settle(outcome)

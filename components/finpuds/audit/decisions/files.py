@@ -62,23 +62,25 @@ def earlier_decisions(folder: Path, extra: Sequence[Path] = (), labels: Collecti
 
 
 def overlooked(paths: Sequence[Path], used: Ledger, labels: Collection[str]) -> dict[Path, int]:
-    """Return the files beside these that have further decisions about the same data, and how many."""
+    """Return the files beside these whose decisions would correct the same data otherwise, and how many."""
     given, audited = {path.resolve() for path in paths}, set(used.files.values())
     standing = {decision.id for decision in used.decisions}
+    known, changed = standing | used.replaced, {d.place for d in used.decisions if d.changes}
     found = {}
     for folder in dict.fromkeys(path.parent for path in paths):
         for path in sorted([*folder.glob("*.json"), *folder.glob("*.csv"), *folder.glob("issues*.xlsx")]):
             with suppress(FinpudsError, OSError):  # nobody asked for this file
-                if path.resolve() not in given and ".edited-" not in path.name and _may_hold_decisions(path):
+                if path.resolve() not in given and _may_hold_decisions(path):
                     (ledger,) = read_ledgers([path], labels)
-                    more = (
-                        {d.id for d in ledger.decisions if d.place.data in audited} - standing - used.replaced
-                    )
+                    new = (d for d in ledger.decisions if d.place.data in audited and d.id not in known)
+                    more = [d for d in new if d.changes or d.place in changed]
                     found[path] = len(more or ledger.replaced & standing)
     return {path: count for path, count in found.items() if count}
 
 
 def _may_hold_decisions(path: Path) -> bool:
+    if path.name == HISTORY or ".edited-" in path.name:  # the last audit has put these into its other files
+        return False
     with path.open("rb") as file:
         return path.suffix == ".xlsx" or bool(_MARK.search(file.read(2**16)))
 

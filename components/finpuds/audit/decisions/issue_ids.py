@@ -23,7 +23,7 @@ class IssueId(NamedTuple):
     suggested: Spans
     invalid: bool  # whether the tags are an invalid sequence
     shown: tuple[str, ...]  # the decisions of earlier rounds that the row showed as accepted
-    withdrawn: int  # how many decisions had been replaced, so that one made again gets a new id
+    withdrawn: int  # how many decisions had been replaced or undone, so that one made again gets a new id
     reading: dict[str, Any]
 
     def __str__(self) -> str:
