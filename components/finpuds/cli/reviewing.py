@@ -33,7 +33,7 @@ def apply(
     decisions: Annotated[
         list[Path],
         Argument(
-            metavar="DECISIONS...",
+            metavar="DECISIONS",
             help="An audit folder, the review page's export, or issues.csv with decisions; or several of these.",
         ),
     ],
