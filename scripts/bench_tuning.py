@@ -1,15 +1,17 @@
 """Fine-tuning: its speed beside stock spacy-transformers, and its quality. See docs/benchmarks/tuning.md."""
 
+import json
 import os
 import resource
 import tempfile
 import time
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
 
 import spacy
 import typer
+from bench_audit_sets import Data, read, wrong_rows
+from sklearn.metrics import average_precision_score
 from spacy.cli.init_config import init_config
 from spacy.schemas import ConfigSchemaTraining
 from spacy.training.initialize import init_nlp
@@ -17,11 +19,10 @@ from spacy.training.loop import train_while_improving
 from spacy.util import resolve_dot_names
 from thinc.api import Config
 
-from finpuds import api
+from finpuds import api, formats
 from finpuds.runs.locations import find_config
 
 app = typer.Typer()
-Data = Annotated[Path, typer.Option(help="The folder of public data")]
 
 DANE_TRAINING_SENTENCES = 4383  # the rest of its train.jsonl is the dev set
 
@@ -99,6 +100,22 @@ def dane(
         )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux counts in kilobytes
     print(f"dev F1 {scores['entity_f1']:.3f}, {time.process_time():.0f} CPU s, {peak:.1f} GB")
+
+
+@app.command()
+def conll(audits: list[Path], data: Data = Path("assets")) -> None:
+    """Score the `ner` workflow's audits of CoNLL-2003 valid and test against their corrected labels."""
+    for folder in audits:
+        figures = [f"token F1 {json.loads((folder / 'scores.json').read_bytes())['token_f1']:.3f}"]
+        rows = [row for _, row in formats.read_rows(folder / "sentences.csv")]
+        for part, corrected in (("valid", "valid.cleanconll.txt"), ("test", "test.conllpp.txt")):
+            units = read(data / f"conll2003/{part}.txt", "en")
+            wrong = units.per_unit(wrong_rows(units, read(data / "conll2003_corrected" / corrected, "en")))
+            scores = [float(row["score"]) for row in rows if part in Path(row["file"]).name]
+            figures.append(
+                f"AP on {part} {average_precision_score([own.any() for own in wrong], scores):.3f}"
+            )
+        print(f"{folder}: {', '.join(figures)}")
 
 
 if __name__ == "__main__":

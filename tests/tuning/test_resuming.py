@@ -7,6 +7,7 @@ import pytest
 from spacy.cli.init_config import init_config
 
 from finpuds import api
+from finpuds.errors import FinpudsError
 from finpuds.runs.progress import display
 from finpuds.tasks import Entities
 from finpuds.training import loop
@@ -119,3 +120,10 @@ def test_the_weights_that_were_best_on_dev_are_kept(files, monkeypatch):
     best = loop.fit(config, data, data)
     assert_same(best, expected)
     assert best.meta["performance"]["ents_f"] == 0.9
+
+
+def test_missing_word_vectors_are_named_before_any_training(files, tmp_path):
+    config = stock()
+    config["paths"]["vectors"] = "da_absent_lg"
+    with pytest.raises(FinpudsError, match="spacy download da_absent_lg"):
+        loop.fit(config, files / "categories.spacy", None, checkpoints=tmp_path)

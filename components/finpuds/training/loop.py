@@ -18,9 +18,10 @@ from spacy.training.loop import (
     train_while_improving,
     update_meta,
 )
-from spacy.util import resolve_dot_names
+from spacy.util import is_package, resolve_dot_names
 from thinc.api import Config, fix_random_seed, get_torch_default_device
 
+from finpuds.errors import FinpudsError
 from finpuds.runs.hashing import file_hash, fingerprint
 from finpuds.runs.jobs import Compute, Sharing
 from finpuds.runs.progress import progress
@@ -65,6 +66,7 @@ def fit(
             config["corpora"]["dev"] = {"@readers": "finpuds.no_examples.v1"}
         config["paths"].update(train=str(train_path), dev=dev_path and str(dev_path))
         pretrained_in(config)  # spacy-transformers would take pickled weights, or fail with a traceback
+        _check_vectors(config)
         nlp = init_nlp(config, use_gpu=compute.gpu_id)
         if not encoded:
             encode_ahead(nlp, known_inputs(nlp), compute)
@@ -77,6 +79,15 @@ def remove_checkpoints(folder: Path) -> None:
     """Remove what stopped runs with other settings or data have left in the folder."""
     for path in folder.glob(f"*{CHECKPOINT_SUFFIX}"):
         path.unlink(missing_ok=True)
+
+
+def _check_vectors(config: Config) -> None:
+    name = config.interpolate().get("initialize", {}).get("vectors")
+    if name and not (is_package(str(name)) or Path(name, "meta.json").is_file()):
+        raise FinpudsError(
+            f'the config takes its word vectors from "{name}", which is neither an installed spaCy pipeline '
+            f"nor the folder of one. If it is one of spaCy's own, run: python -m spacy download {name}"
+        )
 
 
 def _train(nlp: Language, path: Path | None, keep_best: bool) -> Language:
