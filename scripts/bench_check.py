@@ -4,7 +4,6 @@ import json
 import random
 import tempfile
 import time
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +53,7 @@ def findings(places: int = 0) -> None:
 
 @app.command()
 def groups() -> None:
-    """Print how large the groups get, and how many unmarked copies join their original."""
+    """Print how large the groups get."""
     for name in DATASETS:
         docs = units_of(name)
         table = pd.DataFrame(
@@ -65,18 +64,24 @@ def groups() -> None:
             f"{name}: {np.mean(versions > 1):.1%} of {len(docs):,} are grouped with another text; "
             f"the largest group has {table.group.value_counts().max()}"
         )
-    for name, policy in [
-        ("TwitterSent", "sentiment"),
-        ("Europarl", "light"),
-        ("DaNE", "ner"),
-        ("DaNE", "names"),
-    ]:
-        docs, nlp, augmenter = units_of(name)[:1000], formats.blank("da"), load_policy(policy)
+
+
+@app.command()
+def copies() -> None:
+    """Print how many unmarked copies join their original. The policies' new sentences are no copies."""
+    policies: list[tuple[str, str, dict[str, int]]] = [
+        ("TwitterSent", "sentiment", {"vars.opinions": 0, "vars.negation": 0}),
+        ("Europarl", "light", {}),
+        ("DaNE", "ner", {"vars.sentences": 0}),
+    ]
+    for name, policy, overrides in policies:
+        docs, nlp = units_of(name)[:1000], formats.blank("da")
+        augmenter = load_policy(policy, overrides=overrides)
         augmenter.prepare(nlp, docs)
         copies = [
             (number, copy)
             for number, doc in enumerate(docs)
-            for copy in islice(augment_docs([doc], nlp, augmenter), 1, 2)
+            for copy in augment_docs([doc], nlp, augmenter)
             if copy.text != doc.text
         ]
         everything, originals = [*docs, *(copy for _, copy in copies)], [number for number, _ in copies]
@@ -95,10 +100,10 @@ def generated(size: int) -> pd.DataFrame:
         following.setdefault(word, []).append(after)
     copies, texts = round(PLANTED * size), []
     for _ in range(size - copies):
-        text = [draw.choice(words)]
+        chain = [draw.choice(words)]
         for _ in range(draw.randint(10, 40)):
-            text.append(draw.choice(following[text[-1]]))
-        texts.append(" ".join(text))
+            chain.append(draw.choice(following[chain[-1]]))
+        texts.append(" ".join(chain))
     for number, text in enumerate(texts[:copies]):
         texts.append(f"RT @bo: {text}!" if number % 2 else "".join(c for c in text if draw.random() > 0.03))
     labels = draw.choices("abcd", k=size - copies)

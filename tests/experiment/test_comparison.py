@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -8,6 +9,7 @@ from spacy.cli.init_config import init_config
 from finpuds import api, formats
 from finpuds.errors import FinpudsError
 from finpuds.experiment import trials, wording
+from finpuds.runs.jobs import Compute
 
 
 @pytest.fixture
@@ -122,6 +124,26 @@ def test_a_stock_config_is_compared_and_saved(sample, tmp_path, pipeline, name):
     assert 0 < best.tests["clean"].score == pytest.approx(scores[result.tests["clean"].measure])
     for label, own in best.tests["clean"].per_class.items():
         assert own == pytest.approx(scores["per_class"][label])
+
+
+def test_a_cluster_trains_the_saved_model_too_so_that_only_its_workers_need_the_gpu(compare, monkeypatch):
+    asked = []
+
+    def cluster(job, items, description, compute, *options):
+        asked.append((job.__name__, compute.scheduler, {item.compute.gpu_id for item in items}))
+        return [job(replace(item, compute=Compute())) for item in items]
+
+    monkeypatch.setattr(trials, "run_jobs", cluster)
+    compare(policies=["light"], seeds=1, save=True, scheduler="the cluster", gpu_id=7)
+    assert asked == [("run_trial", "the cluster", {7}), ("save_trial", "the cluster", {7})]
+
+
+def test_a_tuned_encoder_is_compared_and_saved(compare, reviews, encoder, tmp_path):
+    overrides = {"training.max_steps": 3, "training.eval_frequency": 3}
+    options = {"config": "tuned", "encoder": encoder, "overrides": overrides, "policies": ["light"]}
+    result = compare(train=reviews(0, 20), test=reviews(20, 30), seeds=1, save=True, **options)
+    saved = api.evaluate(tmp_path / "out", tmp_path / "test.csv")["macro_f1"]
+    assert saved == pytest.approx(result.variants[result.best_on_dev].tests["clean"].score)
 
 
 def test_finished_trainings_are_reused_until_their_inputs_change(compare, reviews, trained, tmp_path):

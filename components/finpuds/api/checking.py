@@ -49,9 +49,9 @@ def check(
     with data_files() as given, ExitStack() as outputs:
         path, test_path = given.path(source), None if test is None else given.path(test, "test")
         inputs = [path] if test_path is None else [path, test_path]
-        scratch = json_path and outputs.enter_context(
-            output_file(Path(json_path), inputs=inputs, overwrite=overwrite)
-        )
+        scratch = None
+        if json_path is not None:  # a file that may not be replaced is reported before the work
+            scratch = outputs.enter_context(output_file(Path(json_path), inputs=inputs, overwrite=overwrite))
         result = check_files(path, test_path, lang, ReadOptions(**reading), given.shown)
         if scratch:
             scratch.write_text(result.to_json(), "utf-8", errors="replace")

@@ -71,9 +71,9 @@ class ComparedData:
             message = f"this has none of the labels of {files.train}; name them alike"
             raise input_error(files.test, None, message)
 
-        self._verdicts: dict[str, bool] = {}  # whether each text of the training file is trained on
-        train = self._unscored(docs[files.train], files.train)
+        self._is_trained_on: dict[str, bool] = {}  # for each text of the training file
         self.dev_source: DevSource = "training file" if files.dev is None else "dev file"
+        train = self._unscored(docs[files.train], files.train)
         dev = [] if files.dev is None else self._unscored(docs[files.dev], files.dev)
         self.dev_judges_corrections = not files.corrected or self._is_apart(dev, train)
         if choosing and not self.dev_judges_corrections:
@@ -86,8 +86,8 @@ class ComparedData:
         self.train = self._unscored(train, files.train)
 
         # A corrected file keeps the same texts as the training file, so that only their labels differ.
-        self._verdicts = dict.fromkeys(self._keys(docs[files.train]), False)
-        self._verdicts |= dict.fromkeys(self._keys(self.train), True)
+        self._is_trained_on = dict.fromkeys(self._keys(docs[files.train]), False)
+        self._is_trained_on |= dict.fromkeys(self._keys(self.train), True)
         self.extra = {path: self._unscored(docs[path], path) for path in files.extra}
         self.corrected = {path: self._unscored(docs[path], path, with_dev=True) for path in files.corrected}
 
@@ -124,8 +124,9 @@ class ComparedData:
         tests, scored = self.size(self.test), self.size([*self.test, *self.dev])
         firsts = near_duplicate_docs([*self.test, *self.dev, *docs], self.task, clean=self._clean)[scored:]
         units = zip(self._keys(docs), firsts >= scored, strict=True)
-        kept = np.array([self._verdicts.get(key, apart) for key, apart in units], dtype=bool)
-        return kept, ~kept & (firsts < (scored if self.dev and self.dev_source == "test file" else tests))
+        kept = np.array([self._is_trained_on.get(key, apart) for key, apart in units], dtype=bool)
+        from_test_file = scored if self.dev_source == "test file" else tests
+        return kept, ~kept & (firsts < from_test_file)
 
     def _is_apart(self, dev: list[Doc], train: list[Doc]) -> bool:
         keys, trained = self._keys(dev), set(self._keys(train))

@@ -197,7 +197,7 @@ def _trained(trial: Trial) -> Language:
 
 def count(nlp: Language, docs: Sequence[Doc], task: Task) -> np.ndarray:
     """Return `(units, labels, 3)`: how many were right, predicted and given."""
-    words, rows = _unit_words(docs, task), []
+    words, rows = _unit_words(docs, task), list[np.ndarray]()
     for doc, reading in task.annotate(nlp, docs):
         cuts = list(accumulate(task.rows(len(piece)) for piece in task.pieces(doc, words)))[:-1]
         given, predicted = np.split(task.to_array(doc), cuts), np.split(task.predictions(reading), cuts)

@@ -57,10 +57,10 @@ def remark(outcome: Outcome) -> str:
     """Return what else to know of a variant in a stress test."""
     if outcome.difference is None:
         return ""
-    won_back = (
-        outcome.won_back and f"wins back {'all' if outcome.won_back >= 1 else f'{outcome.won_back:.0%}'}"
-    )
-    return "; ".join(filter(None, [won_back and f"{won_back} of the loss", TRAINED_ON[outcome.trained_on]]))
+    said = [TRAINED_ON[outcome.trained_on]]
+    if (share := outcome.won_back) is not None:
+        said.insert(0, f"wins back {'all' if share >= 1 else format(share, '.0%')} of the baseline's loss")
+    return "; ".join(filter(None, said))
 
 
 def conclusion(result: Comparison) -> str:
@@ -135,7 +135,7 @@ def _notes(result: Comparison) -> Iterator[str]:
         "file would favour its suggestions, right or wrong."
     )
     if any(own.dev is None for own in result.variants.values()):
-        yield f"Corrected labels get no development score: {leak} The test scores are not affected."
+        yield f"Corrected labels get no development score: {leak}"
     if result.dev_source == "test file":
         yield f"The training file cannot judge corrected labels: {leak} Pass --dev to keep the test file whole."
     if result.search is not None:
