@@ -26,7 +26,7 @@ class _CheckedFile:
         self.name, nlp = name, formats.BareLanguage(lang)
         self.dataset = formats.read(path, nlp, options, known_labels=tuple(known), lenient=True)
         self.task = TASKS.get(self.dataset.task, Categories)(self.dataset.labels, self.dataset.multilabel)
-        if self.task.rows(2) == 1:
+        if not self.task.labels_words:
             # Labels of whole texts need no tokens, and finding those would take longer than all the checks.
             vocab = Vocab()
             nlp.tokenizer = lambda text: Doc(
