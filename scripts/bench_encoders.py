@@ -146,7 +146,7 @@ def backends(data: Data = Path("assets"), encoder: str = "distilbert-base-multil
 
 @app.command()
 def pipeline(folder: Path, data: Data = Path("assets"), count: int = 192) -> None:
-    """Time a saved pipeline beside ONNX Runtime's bare pass over the same layers, and time its loading."""
+    """Time a saved pipeline beside ONNX Runtime's bare pass over the same layers."""
     nlp = spacy.load(folder)
     (encoder,) = frozen_encoders(nlp)
     network, tokenizer = load_checkpoint(find_pretrained(encoder.name))
@@ -165,7 +165,6 @@ def pipeline(folder: Path, data: Data = Path("assets"), count: int = 192) -> Non
         print(
             f"{name}: bare {peer:,.0f}; nlp.pipe {piped:,.0f} ({piped / peer:.2f} times); nlp(text) {single:,.0f}"
         )
-    loading(folder)
 
 
 @app.command()

@@ -14,7 +14,7 @@ import typer
 from sklearn.metrics import f1_score
 from spacy.language import Language
 from spacy.scorer import get_ner_prf
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import load_config_from_str
 
@@ -49,7 +49,8 @@ def sentences(path: Path, nlp: Language) -> list[Doc]:
 def recased(docs: list[Doc], case: Callable[[int, str], str]) -> Iterator[Doc]:
     for doc in docs:
         copy = Doc(doc.vocab, words=[case(token.i, token.text) for token in doc])
-        yield copy.from_array(["ENT_IOB", "ENT_TYPE"], doc.to_array(["ENT_IOB", "ENT_TYPE"]))
+        copy.set_ents([Span(copy, ent.start, ent.end, ent.label) for ent in doc.ents])
+        yield copy
 
 
 def tagged(nlp: Language, gold: list[Doc], labels: set[str] | None = None) -> list[Example]:
@@ -116,8 +117,8 @@ def categories(
 def setfit(
     data: Data = Path("assets"),
     name: str = "europarl",
-    encoder: str = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
-    steps: int = 60,
+    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    steps: int = 40,
 ) -> None:
     """SetFit, with its own defaults but for the number of updates. Needs `pip install setfit`."""
     from datasets import Dataset
