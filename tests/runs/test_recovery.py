@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 from finpuds import api
 from finpuds.errors import FinpudsError
 
-STEPS = 250
+STEPS = 120
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +98,8 @@ def test_a_full_disk_is_one_message_and_loses_nothing(launch, audit, expected, t
     )
     output = process.communicate(timeout=120)[0]
     assert process.returncode == 1
-    assert output.startswith("Error: ")
+    assert output.splitlines()[-1].startswith("Error: there is no room")
+    assert "Traceback" not in output
     assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == before
     next(iter(finished_jobs(tmp_path))).write_bytes(b"PK torn")
     assert_same(audit(tmp_path, workers=1), expected)

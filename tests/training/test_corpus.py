@@ -88,5 +88,9 @@ def test_a_pool_has_no_more_epochs_than_its_copies_need_and_spares_marked_texts(
         doc.cats = {"a": 1.0, "b": 0.0}
     docs[0].user_data[AS_IT_IS] = True
     formats.write_docbin(docs, path := tmp_path / "train.spacy")
-    (epoch,) = create_corpus(path, augmenter=load_policy("light", copies=2), pool=2).fixed_epochs(nlp)
+
+    def two_copies(nlp, example):
+        return [example] * 3
+
+    (epoch,) = create_corpus(path, augmenter=two_copies, pool=2).fixed_epochs(nlp)
     assert len(epoch) == 1 + 19 * 3
