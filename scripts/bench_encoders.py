@@ -30,13 +30,14 @@ from finpuds.pipeline.encoder_blocks import frozen_encoders
 BATCH, LONG_BATCH, LONG_SENTENCES, MAX_LENGTH = 16, 2, 32, 256
 INPUTS = ["input_ids", "attention_mask"]
 LOADING = """
-import sys, time, spacy
+import resource, sys, time, spacy
 began = time.process_time()
 nlp = spacy.load(sys.argv[1])
 loaded = time.process_time()
 nlp("Mette Hansen bor i Aarhus.")
 done = time.process_time()
 print(f"import spacy {began:.2f}, spacy.load {loaded - began:.2f}, first text {done - loaded:.3f} CPU s")
+print(f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
 """
 
 Batch = dict[str, np.ndarray]
