@@ -40,6 +40,7 @@ def test_bytes_that_are_no_text_are_refused(saved):
     ("limit", "name", "content", "message"),
     [
         ("FILE_BYTES", "a.csv", "text\nhej med dig\n", "more than 5 bytes"),
+        ("FILE_LINES", "a.conll", "a O\n" * 6, "more than 5 lines"),
         ("WORD_CHARACTERS", "a.conll", "a O\nlangt_ord O\n", "line 2: more than 5 characters in one word"),
         ("DOCUMENT_WORDS", "a.conll", "-DOCSTART-\n\n" + "a O\n\n" * 6, "line 3: more than 5 words"),
         ("LABELS", "a.csv", "text,label\n" + "".join(f"a,{i}\n" for i in range(6)), "more than 5 different"),

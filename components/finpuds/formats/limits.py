@@ -4,7 +4,8 @@ from pathlib import Path
 
 from finpuds.errors import input_error
 
-FILE_BYTES = 500_000_000  # a file is held in memory
+FILE_BYTES = 200_000_000  # a file is held in memory
+FILE_LINES = 10_000_000  # with a word on each, converting takes about 1 kB for a line
 UNPACKED_BYTES = 2_000_000_000  # of an xlsx, a Parquet file or a DocBin
 DOCUMENT_WORDS = 5_000_000
 WORD_CHARACTERS = 20_000

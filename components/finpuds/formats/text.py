@@ -36,6 +36,8 @@ class TextFile:
 
     @cached_property
     def lines(self) -> list[str]:
+        count = max(self.text.count("\n"), self.text.count("\r"))
+        limits.check(count, limits.FILE_LINES, "lines in one file", self.path)
         return io.StringIO(self.text, newline="").readlines()
 
     def line(self, number: int) -> str:
