@@ -6,13 +6,25 @@ import tempfile
 import time
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
+import numpy as np
 import typer
-from bench_audit_sets import ASSETS, ENTITY_SETS, OUT, Data, TrustedSet, read, report
+from bench_audit_sets import ASSETS, ENTITY_SETS, OUT, Data, TrustedSet, read, report, wrong_rows
 from measuring import measure
+from sklearn.metrics import average_precision_score
 from spacy.cli.init_config import init_config
 
 from finpuds import api, formats
+from finpuds.audit.detect.entities import doubt, noise
+from finpuds.audit.detect.entities.views import NEIGHBOURS
+from finpuds.audit.export.arrays import probs_file
+from finpuds.audit.methods import METHODS
+from finpuds.audit.own_probs import read_probabilities
+from finpuds.audit.running import with_decisions
+from finpuds.audit.sentences import describe
+from finpuds.tasks.tags import merge_tags
 
 ENCODER = "distilbert-base-cased"
 TINY_ENCODER = "google/bert_uncased_L-2_H-128_A-2"
@@ -36,6 +48,29 @@ def entities(data: Data = ASSETS, config: str = "frozen", out: Path = OUT) -> No
             data,
             api.audit(data / known.given, lang="en", config=config, out=known.folder(out, config)),
         )
+
+
+@app.command()
+def ablations(data: Data = ASSETS, config: str = "frozen", out: Path = OUT) -> None:
+    """After `entities`: the average precision without each part of the ranking."""
+    for known in ENTITY_SETS:
+        units, method = read(data / known.given, "en"), METHODS["entities"]
+        wrong = np.add.reduceat(wrong_rows(units, read(data / known.trusted, "en")), units.starts) > 0
+        labelling = with_decisions(units, describe(units, method.to_mentions), [])
+        evidence = read_probabilities(probs_file(known.folder(out, config)), units, method.layout, None)
+        figures = []
+        parts: dict[str, Any] = {
+            "kind of noise": patch.object(noise, "UNSEEN_ERRORS", 1e9),
+            "neighbours": patch.dict(evidence.views, {NEIGHBOURS: merge_tags(evidence.probs)}),
+            "other occurrences": patch.object(doubt, "group_sums", lambda values, groups: values),
+            "shape": patch.object(doubt, "SHAPE_WEIGHT", 0),
+            "class means": patch.object(doubt, "MEANS_WEIGHT", 0),
+        }
+        for part, change in parts.items():
+            with change:
+                scores = doubt.doubt_words(labelling, evidence).sentences
+            figures.append(f"{part} {average_precision_score(wrong, scores):.3f}")
+        print(f"{known.name}, without:", ", ".join(figures), flush=True)
 
 
 @app.command()

@@ -28,6 +28,7 @@ class Audit:
     folder: Path
     findings: Findings
     scores: Scores  # of the out-of-sample predictions against the given labels
+    trained: bool  # False if the predictions are only those of an opinion
     checks: dict[str, int]  # the counts of `finpuds check`
     weights: dict[str, float]  # of each view, where the data decides them
     by_annotator: AnnotatorTables | None

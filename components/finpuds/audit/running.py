@@ -98,9 +98,9 @@ def run_audit(paths: Sequence[Path], out: Path, plan: AuditPlan, review: ReviewW
             evidence = cross_validate(labelling, folds, config, folder.work, plan.compute)
         if opinions:
             settings |= {"opinions": list(opinions), "label_map": dict(plan.label_map)}
-            notes += [ALONE] * (evidence is None)
             evidence = add_opinions(evidence, opinions, units)
         assert evidence is not None
+        notes += [] if evidence.trained else [ALONE]
         audit = _judged(out, labelling, evidence, replace(findings, notes=(*findings.notes, *notes)), lang)
         with folder.publish(inputs=inputs, **settings) as staging:
             write_probabilities(units, evidence, classes, staging)
@@ -175,9 +175,8 @@ def _judged(out: Path, labelling: Labelling, evidence: Evidence, findings: Findi
     )
     predicted = np.concatenate([task.decode(own) for own in units.per_unit(evidence.probs)])
     scores = task.scores(units.given, predicted, evidence.probs)
-    return Audit(
-        out, findings, scores, finding_counts(task, units.data.docs, lang), dict(ranking.weights), tables
-    )
+    checks = finding_counts(task, units.data.docs, lang)
+    return Audit(out, findings, scores, evidence.trained, checks, dict(ranking.weights), tables)
 
 
 def _in_order(units: Units, ranking: Ranking) -> list[Issue]:

@@ -65,8 +65,7 @@ def audit(
     _print_issues(result.findings)
     if result.by_annotator:
         _print_annotators(result.by_annotator, out)
-    stood_alone = opinion and not (config or encoder or probs or overrides)
-    print(f"\n{'The opinion' if stood_alone else 'Out-of-sample predictions'} against the given labels:")
+    print(f"\n{'Out-of-sample predictions' if result.trained else 'The opinion'} against the given labels:")
     print_scores(result.scores)
     print()
     if rare := result.findings.rare:

@@ -93,7 +93,7 @@ def _in_our_labels(opinion: Opinion, units: Units, label_map: LabelMap) -> np.nd
 
 def add_opinions(evidence: Evidence | None, opinions: Mapping[str, np.ndarray], units: Units) -> Evidence:
     """Add the opinions to the evidence. With no other evidence, their average takes the place of a model."""
-    if evidence is not None:
+    if evidence is not None and evidence.trained:
         return replace(evidence, opinions=opinions)
     task, given = units.task, as_choices(units.task, units.given)
     total = sum(_graded(as_choices(task, opinion), given) for opinion in opinions.values())
