@@ -14,9 +14,10 @@ env/bin/pip install --quiet --no-compile --constraint "$checkout/requirements.tx
 export PATH=$scratch/env/bin:$PATH
 cp "$checkout"/corpus/sample/{ner.conll,sentiment_train.csv} .
 
-finpuds augment ner.conll more.spacy --lang da
+finpuds check ner.conll --lang da >/dev/null
+finpuds augment ner.conll more.spacy --lang da --policy names
 finpuds audit ner.conll --lang da --out audit --config cnn --folds 2 --set training.max_steps=50
-finpuds train sentiment_train.csv --lang da --out model --policy light --encoder sentence-transformers/all-MiniLM-L6-v2
+finpuds train sentiment_train.csv --lang da --out model --policy light --config quick --encoder sentence-transformers/all-MiniLM-L6-v2
 
 # A stranger's config, which names one of our augmenters.
 python -m spacy init config stranger.cfg --lang da --pipeline ner >/dev/null
