@@ -146,11 +146,12 @@ def test_texts_get_a_suggested_label_and_unlabelled_rows_are_left_out(tmp_path, 
 
 def test_a_real_audit_finds_planted_errors_and_goes_straight_into_cleanlab(sample, tmp_path, capsys):
     result = api.audit(sample / "ner.conll", lang="da", out=tmp_path, config="quick", workers=1)
-    assert 5 <= result.likely <= 25
     with (sample / "ner_errors.csv").open(encoding="utf-8-sig") as file:
         planted = [int(row["line"]) for row in csv.DictReader(file)]
     top = [range(issue.line, issue.line + issue.end - issue.start) for issue in result.findings.issues[:40]]
     assert sum(any(line in lines for lines in top) for line in planted) >= 0.8 * len(planted)
+    real = [any(line in lines for line in planted) for lines in top[: result.likely]]
+    assert sum(real) >= max(len(real) / 2, 4)
 
     def read(name):
         npz = np.load(tmp_path / name)

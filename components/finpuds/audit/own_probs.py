@@ -20,7 +20,8 @@ def read_probabilities(
     path: Path, units: Units, layout: ArrayLayout, classes: Sequence[str] | None
 ) -> Evidence:
     """Read a file whose columns `classes` names. If an audit wrote it, all that audit's evidence comes too."""
-    formats.limits.check_file(path)
+    if not path.is_file():
+        raise input_error(path, None, "no such file")
     probs = _rows(path, load_arrays(path), units, layout)
     if classes is None and (named := path.with_name("classes.json")).is_file():
         try:

@@ -21,7 +21,7 @@ from finpuds.tasks.tags import best_tags, merge_tags, type_of
 POSSIBLE = 0.05  # the chance of being wrong from which a span is listed
 # A span is a likely error from even odds. A model that has seen fewer names than this is often sure and wrong,
 # so the bar then rises, to these odds at most.
-ENOUGH_NAMES, HIGHEST_BAR = 5000, 20.0
+ENOUGH_NAMES, HIGHEST_BAR = 5000, 40.0
 # However often such a mistake is made, the evidence must give the suggestion a third of a chance.
 MOST_BOOST = 2.0
 # Where only B- and I- differ, the types say nothing. Such mistakes are about this rare.
