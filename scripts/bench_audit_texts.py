@@ -109,18 +109,6 @@ def multilabel(data: Data = ASSETS, config: str = "frozen", out: Path = OUT, sen
         )
 
 
-@app.command()
-def clean(data: Data = ASSETS, config: str = "frozen", out: Path = OUT) -> None:
-    """How many issues are raised on the Danish sentiment sets, which trained annotators have labelled."""
-    for name in ("twitter_sent", "europarl"):
-        print(
-            name,
-            api.audit(
-                data / name / "train.jsonl", lang="da", config=config, out=out / f"{name}-{config}"
-            ).summary,
-        )
-
-
 def _embedded(texts: list[str], lang: str) -> np.ndarray:
     """Return sentence embeddings as sentence-transformers makes them."""
     import torch

@@ -228,3 +228,13 @@ def test_merged_probabilities_join_the_parts_of_a_name_that_has_two_types(tmp_pa
     np.savez(tmp_path / "probs.npz", **{str(i): merge_tags(own) for i, own in enumerate(probs)})
     (issue,) = audit(tmp_path).findings.issues
     assert [(mention.start, mention.end, mention.label) for mention in issue.suggested] == [(0, 2, "PER")]
+
+
+@pytest.mark.parametrize(("misread", "likely"), [(1, 1), (9, 0)])
+def test_a_model_that_often_disagrees_calls_nothing_likely_by_itself(tmp_path, misread, likely):
+    probs = write_case(tmp_path, [(f"by{i}/B-LOC", f"by{i}/B-PER") for i in range(misread)])
+    np.savez(
+        tmp_path / "probs.npz", **{str(i): own**3 / (own**3).sum(1)[:, None] for i, own in enumerate(probs)}
+    )
+    found = audit(tmp_path)
+    assert (found.likely, len(found.findings.issues)) == (likely, misread)

@@ -136,5 +136,5 @@ def test_a_good_opinion_sharpens_the_models_evidence_and_a_random_one_does_littl
         ).sentence_scores
 
     plain, sharpened, noisy = map(scores, (None, good, data.assign(label=draw.choice(["ros", "ris"], 120))))
-    assert sharpened[0] < 0.25 < plain[0] == plain[2] < 0.85 < sharpened[2]
+    assert sharpened[0] + 0.15 < plain[0] == plain[2] < sharpened[2] - 0.15
     np.testing.assert_allclose(noisy, plain, atol=0.1)

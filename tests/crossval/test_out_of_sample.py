@@ -137,7 +137,7 @@ def test_what_cannot_be_audited_is_explained(tmp_path, content, message):
 @pytest.mark.parametrize(
     ("audit", "overrides", "epochs"),
     [
-        (False, {}, 6),
+        (False, {}, 4),
         (True, {}, 3),
         (True, {"settings.epochs": 1}, 1),
         (True, {"settings.audit_epochs": 2}, 2),

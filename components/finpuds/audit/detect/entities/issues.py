@@ -22,6 +22,8 @@ POSSIBLE = 0.05  # the chance of being wrong from which a span is listed
 # A span is a likely error from even odds. A model that has seen fewer names than this is often sure and wrong,
 # so the bar then rises, to these odds at most.
 ENOUGH_NAMES, HIGHEST_BAR = 5000, 40.0
+# With no pretrained encoder to check it, a model that agrees with fewer of the names' words may just be poor.
+LEAST_AGREEMENT = 0.85
 # However often such a mistake is made, the evidence must give the suggestion a third of a chance.
 MOST_BOOST = 2.0
 # Where only B- and I- differ, the types say nothing. Such mistakes are about this rare.
@@ -36,8 +38,7 @@ def rank_entities(labelling: Labelling, evidence: Evidence) -> Ranking:
     weights = _tag_weights(labelling, evidence, doubt)
     differs = np.add.reduceat((weights.argmax(axis=1) != units.given) & doubt.judged, units.starts) > 0
     usage, copies = Usage(sentences), _labelled_copies(labelling)
-    names = max(sum(len(sentence.given) for sentence in sentences), 1)
-    bar = min(max(ENOUGH_NAMES / names, 1) ** 1.5, HIGHEST_BAR) if evidence.trained else np.inf
+    bar = _odds_for_likely(labelling, evidence)
     found: defaultdict[int, list[Issue]] = defaultdict(list)
     for number in np.flatnonzero(differs).tolist():
         rows, sentence = units.rows_of(number), sentences[number]
@@ -59,6 +60,15 @@ def rank_entities(labelling: Labelling, evidence: Evidence) -> Ranking:
         _insert(found[issue.sentence], issue)
     issues = [issue for own in found.values() for issue in own]
     return Ranking(doubt.sentences, issues, _as_tags(doubt.belief, evidence.probs), doubt.rare)
+
+
+def _odds_for_likely(labelling: Labelling, evidence: Evidence) -> float:
+    given = type_of(labelling.best)
+    agrees = (merge_tags(evidence.probs).argmax(axis=1) == given)[given > 0]
+    if not evidence.trained or not (evidence.views or agrees.sum() >= LEAST_AGREEMENT * len(agrees)):
+        return np.inf
+    names = max(sum(len(sentence.given) for sentence in labelling.sentences), 1)
+    return float(min(max(ENOUGH_NAMES / names, 1) ** 1.5, HIGHEST_BAR))
 
 
 def _as_tags(by_type: np.ndarray, tag_probs: np.ndarray) -> np.ndarray:
