@@ -85,7 +85,8 @@ class TopLayers:
             return functional.linear(rows, *matrices[number]).addmm_(rows @ down.T, up.T)
 
         def normalised(number: int, rows: Tensor) -> Tensor:
-            return functional.layer_norm(rows, rows.shape[1:], *norms[number], eps=epsilon)
+            weight, bias = norms[number]
+            return functional.layer_norm(rows, rows.shape[1:], weight, bias, epsilon)
 
         spare = -len(rows) % ROWS_MULTIPLE
         rows = functional.pad(rows, (0, 0, 0, spare))

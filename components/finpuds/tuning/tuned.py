@@ -134,9 +134,9 @@ def _init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
     encoder, runner = model.layers[0], model.attrs["runner"]
     encoder.initialize()
     model.set_dim("nO", encoder.get_dim("nO"))
-    adapters = model.ops.asarray(runner.layers.new_adapters())
+    adapters = model.ops.asarray1f(runner.layers.new_adapters())
     sample = [stretch for text in encoder.predict(X or []) for stretch in text.states[:SAMPLE_STRETCHES]]
-    squares = (
+    squares: Any = (
         np.square(runner.in_torch(sample, adapters)).mean(axis=0) if sample else np.ones(model.get_dim("nO"))
     )
     model.set_param("adapters", adapters)
@@ -172,7 +172,8 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
             for text, own in zip(texts, backprop_dropout(gradients), strict=True)
         ]
         rows.backward(torch.from_numpy(np.concatenate(parts)).to(rows))
-        model.inc_grad("adapters", torch2xp(adapters.grad, ops=ops))
+        gradient: Any = torch2xp(adapters.grad, ops=ops)
+        model.inc_grad("adapters", gradient)
         return []
 
     return vectors, backprop
