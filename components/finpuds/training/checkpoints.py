@@ -60,7 +60,8 @@ class Checkpoint:
 
     def resume(self, nlp: Language, optimizer: Optimizer) -> None:
         """Put the pipeline, the optimizer and dropout back as they were when this checkpoint was saved."""
-        parts, self.stopped = self.stopped, {}
+        parts: dict[str, dict[str, Any]] = self.stopped
+        self.stopped = {}
         set_trained_weights(nlp, parts["weights"])
         ids = {place: owner for (owner, _), place in _owners(nlp).items()}
         for part, table in _tables(optimizer).items():
@@ -95,7 +96,7 @@ def set_trained_weights(nlp: Language, arrays: Mapping[str, Any]) -> None:
         place, kind, name = key.split("/", 2)
         layer = layers[int(place)]
         if kind == "param":
-            layer.set_param(name, layer.ops.asarray(values))
+            layer.set_param(name, layer.ops.asarray_f(values))
         elif kind == "attr":
             layer.attrs[name] = values.item()
         elif kind == "torch":
@@ -125,7 +126,7 @@ def _owners(nlp: Language) -> dict[tuple[int, str], str]:
 
     A layer is listed with each of its parameters. A shim, which may have the id of a layer, has "".
     """
-    owners = {}
+    owners: dict[tuple[int, str], str] = {}
     for place, layer in enumerate(_layers(nlp)):
         owners |= {(layer.id, name): str(place) for name in layer.param_names}
         owners |= {(shim.id, ""): f"{place}.{number}" for number, shim in enumerate(layer.shims)}
