@@ -1,3 +1,3 @@
 """Better training data for spaCy: augment it, audit its labels, and prove whether either helped."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
