@@ -123,6 +123,7 @@ def test_a_dataframe_comes_back_with_its_index_and_types(polarity):
     )
     found = api.predict(polarity, given)
     pd.testing.assert_frame_equal(found[["day", "text"]], given)
+    assert found["prob_1"].dtype == float
     assert found["prediction"][[7, 3]].tolist() == ["-1", "1"]
 
 

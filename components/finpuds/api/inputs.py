@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
+import srsly
 from spacy.tokens import Doc
 
 from finpuds import formats
@@ -96,7 +97,7 @@ def frame_of(table: Path, like: "Data | None" = None) -> "DataFrame":
     """
     import pandas as pd
 
-    frame = pd.DataFrame([row for _, row in formats.read_rows(table)])
+    frame = pd.DataFrame(srsly.read_jsonl(table))
     if not isinstance(like, pd.DataFrame) or len(like) != len(frame):
         return frame
     had = {str(name) for name in (*like.columns, *like.index.names)}
