@@ -20,7 +20,9 @@ def summarise(comparison: Path, audit: Path) -> None:
         verdict = f"; against the baseline: {found['verdict']}" if (found := outcome["difference"]) else ""
         print(f"  {printable(name)}: {outcome['score']:.3f}{verdict}")
     issues = [row for _, row in formats.read_rows(audit / "issues.csv", from_spreadsheet=True)]
-    print(f"\nEntities: {len(issues):,} suspected label errors." + " The first:" * bool(issues))
+    likely = sum(issue["likelihood"] == "likely" for issue in issues)
+    found = f"{likely:,} likely label errors, and {len(issues) - likely:,} possible ones."
+    print(f"\nEntities: {found}" + " The first:" * bool(issues))
     for issue in issues[:3]:
         print(printable(f"  line {issue['line']}, {issue['mention']}: {issue['reason']}"))
     print(f"\nOpen {comparison / 'report.html'} for the comparison.")
