@@ -114,6 +114,13 @@ print(spacy.load(sys.argv[1])("Lone bor stadig i Vejle").ents)
     assert output.strip() == "(Lone, Vejle)"
 
 
+def test_unlabelled_rows_of_the_gold_data_go_to_the_teacher_when_dev_is_split_off(teacher, tmp_path):
+    gold = labelled([frame.format(*names) for frame, *names in zip(FRAMES, PEOPLE, PLACES, strict=False)])
+    gold.loc[len(gold)] = ["Brevet til Omar endte aldrig hos nogen".split(), None]  # noqa: SIM905
+    options = {"label_map": "NAVN=PER,STED=LOC", "copies": 0, "overrides": SMALL | {"training.max_steps": 10}}
+    assert api.distill(teacher, gold=gold, out=tmp_path, **options).counts["labelled by the teacher"] == 1
+
+
 def test_a_gold_label_that_the_teacher_never_gives_is_refused(teacher, tmp_path):
     with pytest.raises(FinpudsError, match=r'"NAVN".*--label-map'):
         api.distill(teacher, gold=labelled(["Lone bor i Ribe"]), out=tmp_path)

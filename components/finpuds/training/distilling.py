@@ -102,10 +102,10 @@ def distill_model(
     teacher = Teacher.of(nlp, Path(name).as_posix(), data.task if data else None, lessons.label_map)
     task = teacher.task
     gold, dev = (data.files[path] if data and path else [] for path in (lessons.gold, lessons.dev))
+    texts = [bare(doc) for doc in gold if not task.is_labelled(doc)]
     if gold and not dev:
         gold, dev = split_train_dev(task, gold, recipe.seed)
     dev = list(labelled_pieces(task, dev, SPLIT_WORDS))
-    texts = [bare(doc) for doc in gold if not task.is_labelled(doc)]
     gold = list(labelled_pieces(task, gold, SPLIT_WORDS))
     if lessons.texts:
         words = sum(map(len, gold))
