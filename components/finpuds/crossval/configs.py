@@ -5,7 +5,7 @@ from typing import Any
 from thinc.api import Config
 
 from finpuds.tasks import Task
-from finpuds.training.config import blocks
+from finpuds.training.config import blocks, set_labels
 
 READER = "finpuds.Corpus.v1"
 WINDOW = 32  # words per example, for a config that has a reader of its own
@@ -27,7 +27,7 @@ def for_folds(config: Config, task: Task, words: int) -> Config:
     _keep_only(config, name)
     initialize = config.setdefault("initialize", {})
     # A class can be absent from the training part, and must keep its column all the same.
-    initialize.setdefault("components", {}).setdefault(name, {})["labels"] = list(task.labels)
+    set_labels(config, name, task)
     reader = config.setdefault("corpora", {}).get("train", {})
     if reader.get("@readers") != READER:  # spaCy's own reader tokenises anew, and refuses soft labels
         config["corpora"]["train"] = {

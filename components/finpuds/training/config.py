@@ -85,6 +85,12 @@ def blocks(block: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield from blocks(value)
 
 
+def set_labels(config: Config, component: str, task: Task) -> None:
+    """Give a component all the task's labels, whichever of them its training data shows it."""
+    settings = config.setdefault("initialize", {}).setdefault("components", {})
+    settings.setdefault(component, {})["labels"] = list(task.labels)
+
+
 def _read_soft_labels(config: Config, task: Task) -> None:
     """spaCy's own reader would hand soft labels to a component that refuses them."""
     for name, reader in config["corpora"].items():
@@ -96,8 +102,7 @@ def _read_soft_labels(config: Config, task: Task) -> None:
         config["training"]["max_epochs"] = -1  # so that each epoch draws its labels anew
         for name, block in config["components"].items():
             if block.get("factory") in task.factories:
-                settings = config.setdefault("initialize", {}).setdefault("components", {})
-                settings.setdefault(name, {})["labels"] = list(task.labels)
+                set_labels(config, name, task)
 
 
 def _use_policy(config: Config, recipe: Recipe) -> None:
