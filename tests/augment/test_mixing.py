@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 
 import pandas
 import pytest
@@ -9,12 +10,15 @@ import spacy
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from finpuds.augment import augment_docs, augment_frame, load_policy, negation_docs, preview
+from finpuds.augment import Tokens, augment_docs, augment_frame, load_policy, negation_docs, preview
 from finpuds.augment.engine.tables import DATA
 from finpuds.augment.entities.gazetteers import gazetteer_of
 from finpuds.augment.entities.mixing import name_mix
+from finpuds.augment.entities.people import people_of
+from finpuds.augment.entities.templates import templates_of
 from finpuds.augment.sentiment.mixing import negation_mix, sentiment_mix
 from finpuds.errors import FinpudsError
+from finpuds.lexicon import repeat_by_frequency
 
 NLP = spacy.blank("da")
 
@@ -147,3 +151,66 @@ def test_new_sentences_have_the_datas_labels_on_listed_names(lang):
 )
 def test_no_sentences_are_added_where_their_labels_could_be_wrong(names):
     assert not added(name_mix(level=1), tagged(names))
+
+
+PEOPLE = [("Anna Berg", "PER"), ("Peter Hansen", "PER")]
+NATIONALITIES = [("dansk", "MISC"), ("svensk", "MISC")]
+
+
+@pytest.mark.parametrize("lang", ["da", "en"])
+def test_every_shipped_slot_is_known_and_its_name_can_be_a_span_of_tokens(lang, monkeypatch):
+    nlp, templates = spacy.blank(lang), templates_of(lang)
+    groups = gazetteer_of(lang).groups.values()
+    labels = {"place": "LOC", "organisation": "ORG", None: "MISC"}
+    names = PEOPLE + [(name, labels[group.kind]) for group in groups for name in group.names[:2]]
+    (mix := name_mix(level=1)).prepare(nlp, docs := tagged(names, nlp))
+    like = Tokens.from_doc(nlp, docs[0])
+    for template in [*templates.for_names, *templates.for_words, *templates.prose]:
+        forms = {form for slot in template.slots for form in slot.forms}
+        assert forms <= {"", "first", "last", "full", "genitive", "upper"}
+        only = templates._replace(for_names=[template], for_words=[template], prose=[template])
+        monkeypatch.setattr("finpuds.augment.entities.mixing.templates_of", lambda _, only=only: only)
+        assert any(mix.draw(like, mix.rng) for _ in range(10)), template
+
+
+def test_no_dates_or_amounts_are_added_if_the_data_labels_them():
+    def with_digits(names):
+        docs = added(name_mix(level=1), tagged(names * 10))
+        return [doc for doc in docs if any(token.is_digit and not token.ent_type for token in doc)]
+
+    assert with_digits(PEOPLE)
+    assert not with_digits([("1991", "DATO"), ("17. Maj", "DATO"), *PEOPLE])
+
+
+@pytest.mark.parametrize(
+    ("names", "label"),
+    [
+        ([*NATIONALITIES, ("EF-landene", "MISC")], "MISC"),
+        (NATIONALITIES, None),
+        ([("BRCA-genet", "GEN"), ("KRAS-genet", "GEN")], None),
+        ([("EU-landene", "ORG"), *NATIONALITIES], None),
+    ],
+)
+def test_compounds_of_names_are_added_only_under_a_catch_all_label_that_has_some(names, label):
+    compounds = set(gazetteer_of("da").groups["compounds"].names)
+    docs = added(name_mix(level=1), tagged((PEOPLE + names) * 20))
+    assert {entity.label_ for doc in docs for entity in doc.ents if entity.text in compounds} == {label} - {
+        None
+    }
+
+
+def test_a_title_gets_a_name_of_its_gender():
+    docs = added(name_mix(level=1, size=4000), tagged(PEOPLE * 50))
+    genders = {"onkel": "woman", "tante": "man", "dronning": "man", "kong": "woman"}
+    wrong = [
+        people_of("da").gender(doc[1].text) == genders[doc[0].lower_]
+        for doc in docs
+        if doc[0].lower_ in genders
+    ]
+    assert wrong and not any(wrong)
+
+
+def test_common_names_come_more_often_unless_they_are_ordinary_words():
+    counts = Counter(repeat_by_frequency(["Danmark", "Eritrea", "Storm", "Hans", "Novo Nordisk"], "da"))
+    assert counts["Danmark"] > 10 * counts["Novo Nordisk"] > counts["Eritrea"] > 0
+    assert counts["Storm"] == counts["Hans"] == 1

@@ -6,7 +6,7 @@ from finpuds.lexicon.polarity import polarities, polarity
 from finpuds.lexicon.proofreading import Proofreader, load_proofreader
 from finpuds.lexicon.synonyms import load_synonyms, shipped_synonyms
 from finpuds.lexicon.vectors import load_vectors, set_vectors
-from finpuds.lexicon.vocabulary import ordinary_words
+from finpuds.lexicon.vocabulary import ordinary_words, repeat_by_frequency
 from finpuds.lexicon.wordlists import negation_words, word_lists
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "ordinary_words",
     "polarities",
     "polarity",
+    "repeat_by_frequency",
     "set_vectors",
     "shipped_synonyms",
     "word_lists",

@@ -10,6 +10,7 @@ from string import Formatter
 from finpuds.augment.engine.tables import shipped_names, split_names
 from finpuds.augment.entities.generated import find_locale, generated_names
 from finpuds.augment.entities.people import name_lists
+from finpuds.lexicon import repeat_by_frequency
 
 PERSON, PLACE, ORGANISATION = "person", "place", "organisation"
 
@@ -26,15 +27,19 @@ class NameGroup:
     after: frozenset[str] = frozenset()
     pattern: re.Pattern[str] = _NEVER
     shape: re.Pattern[str] = _NEVER
+    miscellaneous: bool = False
 
 
 class Gazetteer:
-    def __init__(self, named: dict[str, NameGroup], endings: Sequence[str] = ()) -> None:
-        self.groups, groups = named, list(named.values())
-        self.endings = endings
+    def __init__(self, named: dict[str, NameGroup], endings: Sequence[str] = (), lang: str = "xx") -> None:
+        self.groups, self.endings, self._lang = named, endings, lang
+        self._miscellaneous = [group for group in named.values() if group.miscellaneous]
+        self._swappable = groups = [group for group in named.values() if not group.miscellaneous]
         self._listed = {name.lower(): group for group in groups[::-1] for name in group.names}
         self.group_of = lru_cache(maxsize=2**16)(self._group_of)
+        self.groups_for = lru_cache(maxsize=2**12)(self._groups_for)
         self.names_for = lru_cache(maxsize=2**12)(self._names_for)
+        self.by_frequency = cache(self._by_frequency)
         self.prepositions = frozenset().union(*(group.after for group in groups))
         self.usual_after = groups[0].after if groups else None  # the first group is the countries
 
@@ -47,17 +52,30 @@ class Gazetteer:
             return self._listed[name.lower()]
         matching = (
             group
-            for group in self.groups.values()
+            for group in self._swappable
             if group.pattern.search(name) or (group.kind == kind and group.shape.search(name))
         )
         return next(matching, None)
 
-    def _names_for(self, kind: str, after: str, among: frozenset[NameGroup] | None) -> list[str]:
-        """Return the names of a kind that suit the preposition `after`, if possible from the groups `among`."""
-        groups = [group for group in self.groups.values() if group.kind == kind]
+    def miscellany_of(self, name: str) -> NameGroup | None:
+        """Return the miscellaneous group that a name may belong to. `group_of` never gives one of those."""
+        matching = (
+            group for group in self._miscellaneous if name in group.names or group.pattern.search(name)
+        )
+        return next(matching, None)
+
+    def _groups_for(self, kind: str, after: str, among: frozenset[NameGroup] | None) -> list[NameGroup]:
+        """Return the groups of a kind that suit the preposition `after`, if possible from those `among`."""
+        groups = [group for group in self._swappable if group.kind == kind]
         groups = [group for group in groups if among and group in among] or groups
         suited = [group for group in groups if after in group.after] or [g for g in groups if not g.after]
-        return [name for group in suited or groups for name in group.names]
+        return suited or groups
+
+    def _names_for(self, kind: str, after: str, among: frozenset[NameGroup] | None) -> list[str]:
+        return [name for group in self.groups_for(kind, after, among) for name in group.names]
+
+    def _by_frequency(self, *groups: NameGroup) -> list[str]:
+        return repeat_by_frequency([name for group in groups for name in group.names], self._lang)
 
 
 @cache
@@ -80,10 +98,11 @@ def gazetteer_of(lang: str) -> Gazetteer:
             frozenset(group.get("after", ())),
             re.compile(group.get("pattern", _NEVER)),
             re.compile(group.get("shape", _NEVER)),
+            group.get("miscellaneous", False),
         )
         for key, group in shipped["groups"].items()
     }
-    return Gazetteer(groups, shipped["endings"])
+    return Gazetteer(groups, shipped["endings"], lang)
 
 
 @cache

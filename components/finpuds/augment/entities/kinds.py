@@ -18,6 +18,7 @@ _FEWEST_VOTES = 2
 # The share of a label's distinct names that must be recognised. Lists know few of the world's organisations.
 _SHARE_OF_ALL = {PERSON: 0.25, PLACE: 0.25, ORGANISATION: 0.12}
 _SHARE_OF_RECOGNISED = 0.45
+_SHARE_WITH_DIGITS = 0.2  # of its names, above which a label is taken to mark numbers
 _GROUPS_OF_A_WHOLE_KIND = 4  # towns and cities alone are two or three
 _ENOUGH_NAMES = 500  # more would hardly change the verdict
 
@@ -30,6 +31,7 @@ class _Evidence:
     votes: Counter[str | None] = field(default_factory=Counter)
     groups: Counter[NameGroup] = field(default_factory=Counter)
     in_lower_case: int = 0
+    with_digits: int = 0
     kind: str | None = None
 
 
@@ -53,7 +55,10 @@ class LabelKinds:
             return
         seen.names.add(name)
         seen.in_lower_case += name.islower()
+        seen.with_digits += any(map(str.isdigit, name))
         gazetteer = gazetteer_of(lang)
+        if miscellany := gazetteer.miscellany_of(name):
+            seen.groups[miscellany] += 1
         group, is_person = gazetteer.group_of(name), people_of(lang).is_known(name)
         if group and (name in gazetteer or " " in name or not is_person):
             seen.votes[group.kind] += 1
@@ -90,11 +95,20 @@ class LabelKinds:
             for label, seen in self._seen.items()
         )
 
+    def marks_numbers(self) -> bool:
+        """Say whether some label may be for dates, amounts or the like."""
+        return any(
+            seen.with_digits > _SHARE_WITH_DIGITS * len(seen.names) and not self.of(label)
+            for label, seen in self._seen.items()
+        )
+
     def label_for(self, group: NameGroup | None) -> str | None:
         """Return the label that the data gives a group's names. A label for towns does not get countries."""
         if group is None:
             return None
         labels = self.labels_of(group.kind) if group.kind else list(self._seen)
+        if group.miscellaneous:  # only for a catch-all label, which also has nationalities
+            labels = [label for label in labels if not self.of(label) and not self.is_unknown(label)]
         if group.kind and labels and self.groups(labels[0]) is None:
             return labels[0]
         best = max(labels, key=lambda label: self._seen[label].groups[group], default=None)

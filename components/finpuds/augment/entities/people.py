@@ -1,14 +1,25 @@
 """People's names: their parts, their gender, and new ones of the same shape."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 from finpuds.augment.engine.base import RandomStream
 from finpuds.augment.engine.tables import shipped_names, split_names
 from finpuds.augment.entities.generated import ENGLISH, find_locale, generated_names
+from finpuds.lexicon import repeat_by_frequency
 
 MAN, WOMAN, EITHER = "man", "woman", "either"
 FOREIGN_LOCALES = (ENGLISH, ENGLISH, "de_DE", "fr_FR", "it_IT", "sv_SE", "es_ES")
+_FROM_ANYWHERE = 0.3  # the share of foreigners whose surname may be from any country
+_INITIALS = "ABCEFGHJKLMNOPRSTV"
+_PARTS = ("first", "first", "last", "full", "full")
+# F is a first name, I an initial, and S a surname.
+_SHAPES = {
+    "first": ["F"],
+    "last": ["S"],
+    "full": ["F S"] * 14 + ["F S S"] * 2 + ["F F S", "F S-S", "F I. S", "I. I. S"],
+}
 
 
 class NameLists(NamedTuple):
@@ -30,11 +41,26 @@ def name_lists(locale: str) -> NameLists:
     )
 
 
+@cache
+def _by_frequency(locale: str, lang: str) -> NameLists:
+    """Return the locale's names, except those that in `lang` mostly mean something else, such as "French"."""
+    shipped = shipped_names(lang)
+    listed = [group["names"] for group in shipped.get("groups", {}).values()]
+    others = set(split_names(",".join([*listed, shipped.get("people", {}).get("ambiguous", "")])))
+    kept = ([name for name in names if name not in others] for names in name_lists(locale))
+    return NameLists(*(repeat_by_frequency(names, lang) for names in kept))
+
+
+@cache
+def _world_surnames() -> list[str]:
+    return split_names(shipped_names("en")["people"]["world"])
+
+
 class People:
     """What is known of people's names in texts of one language."""
 
     def __init__(self, lang: str) -> None:
-        self.locale = find_locale(lang) or ENGLISH
+        self._lang, self.locale = lang, find_locale(lang) or ENGLISH
         self._gendered = frozenset(shipped_names(lang).get("people", {}).get("gendered", "").split())
         self._surnames = frozenset(map(str.lower, name_lists(self.locale).surnames))
         self._genders: dict[str, str] = {}
@@ -64,11 +90,21 @@ class People:
         """Say whether a text may call somebody "he" or "she". Without a list of such words, it always may."""
         return not self._gendered or not self._gendered.isdisjoint(map(str.lower, words))
 
-    def any_name(self, foreign: float, rng: RandomStream) -> str:
-        """Return a first name, a surname or both. The share `foreign` are from other countries."""
-        lists = name_lists(rng.pick(FOREIGN_LOCALES) if rng.random() < foreign else self.locale)
-        first, surname = rng.pick(rng.pick(lists[:2])), rng.pick(lists.surnames)
-        return rng.pick((first, first, surname, f"{first} {surname}", f"{first} {surname}"))
+    def any_name(self, foreign: float, rng: RandomStream, *, gender: str = EITHER, part: str = "") -> str:
+        """Return somebody's "first", "last" or "full" name, or else any of them. Common names come more often.
+
+        The share `foreign` are from other countries.
+        """
+        is_foreign = rng.random() < foreign
+        men, women, surnames = _by_frequency(
+            rng.pick(FOREIGN_LOCALES) if is_foreign else self.locale, self._lang
+        )
+        if is_foreign and rng.random() < _FROM_ANYWHERE:
+            surnames = _world_surnames()
+        firsts = {MAN: men, WOMAN: women}.get(gender) or rng.pick((men, women))
+        choices: dict[str, Sequence[str]] = {"F": firsts, "S": surnames, "I": _INITIALS}
+        shape = rng.pick(_SHAPES.get(part) or _SHAPES[rng.pick(_PARTS)])
+        return "".join(rng.pick(choices.get(sign, sign)) for sign in shape)
 
     def new_name(self, old: str, locale: str, keep_unknown: bool, rng: RandomStream) -> str:
         """Return a name with the gender and the parts of `old`.
