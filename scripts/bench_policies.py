@@ -26,14 +26,15 @@ NER, SENTIMENT = ("none", "ner", "augmenty"), ("none", "sentiment", "danlp", "au
 GRID = {
     "dane-500": (Setting("dane", 500), NER),
     "dane-500-vectors": (Setting("dane", 500, vectors=True), NER),
-    "conll-500": (Setting("conll2003", 500), NER),
-    "conll-500-vectors": (Setting("conll2003", 500, vectors=True), NER),
-    "dane": (Setting("dane", updates=2400), NER),
-    "conll": (Setting("conll2003", updates=2400), NER),
+    "conll-500": (Setting("conll2003", 500, updates=1600), NER),
+    "conll-500-vectors": (Setting("conll2003", 500, vectors=True, updates=1600), NER),
+    "dane-700-danish-labels": (Setting("dane", 700, updates=2400, danish_labels=True), NER[:2]),
+    "dane": (Setting("dane", updates=2400), NER[:2]),
+    "conll": (Setting("conll2003", updates=2400), NER[:2]),
     "twitter": (Setting("twitter_sent", updates=3200), SENTIMENT),
     "europarl": (Setting("europarl", updates=3200), SENTIMENT),
-    "twitter-accuracy": (Setting("twitter_sent", vectors=True, optimize="accuracy", updates=600), SENTIMENT),
-    "europarl-accuracy": (Setting("europarl", vectors=True, optimize="accuracy", updates=600), SENTIMENT),
+    "twitter-accuracy": (Setting("twitter_sent", vectors=True, optimize="accuracy", updates=1200), SENTIMENT),
+    "europarl-accuracy": (Setting("europarl", vectors=True, optimize="accuracy", updates=1200), SENTIMENT),
 }
 STRESS: dict[str, tuple[str, dict[str, Any]]] = {
     "lower case": ("finpuds.case.v1", {"level": 1.0}),
@@ -108,7 +109,7 @@ def score(nlp: Language, docs: Sequence[Doc], *, without: str = "") -> float:
 def evaluate(nlp: Language, setting: Setting, folder: Path, data: Path) -> dict[str, float]:
     test = list(DocBin().from_disk(folder / "test.spacy").get_docs(nlp.vocab))
     scores = {"test": score(nlp, test)}
-    if setting.corpus == "dane":
+    if setting.corpus == "dane" and not setting.danish_labels:
         for name, file in {"tweets": "twitter", "chat": "arto"}.items():
             web = read_conll(data / "danplus_web" / f"{file}_dev.conll")
             scores[name] = score(nlp, web, without="MISC")

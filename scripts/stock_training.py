@@ -10,7 +10,7 @@ from typing import Any
 
 import spacy
 from spacy.cli.init_config import init_config
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config, NumpyOps, set_current_ops
@@ -19,6 +19,8 @@ DANE_DEV = 564  # the last sentences of train.jsonl
 EVALUATIONS = 4
 VECTORS = {"da": "da_core_news_md", "en": "en_core_web_md"}
 
+DANISH_LABELS = {"PER": "NAVN", "LOC": "STED", "ORG": "FIRMA", "MISC": "ANDET"}
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -26,7 +28,8 @@ class Setting:
     sentences: int | None = None  # None is the whole corpus
     vectors: bool = False
     optimize: str = "efficiency"
-    updates: int = 1600
+    updates: int | None = None  # None is the stock setting, which stops after 1,600 updates with no gain
+    danish_labels: bool = False
 
     @property
     def lang(self) -> str:
@@ -74,6 +77,8 @@ def write_splits(setting: Setting, data: Path, folder: Path) -> None:
         training = random.Random(1).sample(training, setting.sentences)
     folder.mkdir(parents=True, exist_ok=True)
     for part, docs in {"train": training, "dev": dev, "test": test}.items():
+        for doc in docs if setting.danish_labels else ():
+            doc.set_ents([Span(doc, ent.start, ent.end, DANISH_LABELS[ent.label_]) for ent in doc.ents])
         DocBin(docs=docs).to_disk(folder / f"{part}.spacy")
 
 
@@ -84,7 +89,8 @@ def stock_config(setting: Setting, folder: Path, augmenter: dict[str, Any] | Non
         config["paths"]["vectors"] = VECTORS[setting.lang]
         config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
     config["system"]["seed"] = seed
-    config["training"].update(max_steps=setting.updates, eval_frequency=setting.updates // EVALUATIONS)
+    if setting.updates:
+        config["training"].update(max_steps=setting.updates, eval_frequency=setting.updates // EVALUATIONS)
     config["corpora"]["train"]["augmenter"] = augmenter
     return config
 
