@@ -469,6 +469,18 @@ def test_an_audit_folder_of_the_first_release_is_served(page, tmp_path, monkeypa
     assert api.apply("data.csv", "audit", "out.csv").changed == 4
 
 
+def test_a_decision_in_such_a_folder_holds_for_each_annotator_of_a_task(page, tmp_path, monkeypatch):
+    stored = Path(__file__).parents[1] / "stored" / "decisions"
+    shutil.unpack_archive(stored / "0.1.0-annotators.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    with api.review("audit", browser=False) as server:
+        page.open(server.url)
+        page.press("a a a")
+        page.saved()
+    api.apply("data.json", "audit", "out.json")
+    assert Path("out.json").read_bytes() == Path("corrected.json").read_bytes()
+
+
 def test_the_error_rate_is_measured_from_the_sample(page, show, table):
     show(table(*([f"tekst {number}", "ab"[number % 2]] for number in range(24))), [])
     page.click("#rate button")

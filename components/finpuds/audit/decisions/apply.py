@@ -14,7 +14,7 @@ from finpuds import formats
 from finpuds.audit.decisions import files
 from finpuds.audit.decisions.fingerprint import LabelSpan, Spans, fingerprint, overlapping
 from finpuds.audit.decisions.ledger import Decision, Ledger, merge
-from finpuds.audit.decisions.matching import JointDecision, match, outcomes, passages_of
+from finpuds.audit.decisions.matching import JointDecision, by_labelling, match, outcomes, passages_of
 from finpuds.audit.decisions.modes import mode_of
 from finpuds.errors import FinpudsError, input_error
 
@@ -54,11 +54,11 @@ class _Data:
         self.mode = mode_of(dataset.task, dataset.multilabel)
         self.fingerprint = fingerprint(self.docs)
         sentences = [
-            (str(path), self.fingerprint, number, *sentence)
+            (str(path), self.fingerprint, formats.source(doc).row, number, *sentence)
             for number, doc in enumerate(self.docs)
             for sentence in self.mode.sentences(doc)
         ]
-        self.texts = [sentence[4] for sentence in sentences]
+        self.texts = [sentence[5] for sentence in sentences]
         self.passages = passages_of(sentences)
         self.hashes = {passage.text for passage in self.passages.values()}
         self.invalid = [_invalid_ranges(doc) for doc in self.docs]
@@ -156,7 +156,7 @@ def apply_decisions(
             )
     everything = merge(list(ledgers.values()))
     decisions = everything.standing(d for path in paths for d in own[path] or ())
-    matching = match(decisions, data.passages)
+    matching = match(by_labelling(decisions, data.passages), data.passages)
     resolved = data_path.resolve()
     matching.drop_undone(files.what_was_applied(paths).applied, lambda _: resolved)
     results = list(outcomes(matching.standing, data.passages))

@@ -15,6 +15,7 @@ from finpuds.audit.decisions.matching import (
     JointDecision,
     Matched,
     Matching,
+    by_labelling,
     match,
     outcomes,
     passages_of,
@@ -89,7 +90,7 @@ def carry_over(findings: Findings, ledger: Ledger) -> Round:
 def _passages(findings: Findings) -> dict[int, AuditedPassage]:
     mode = mode_of(findings.task, findings.multilabel)
     return passages_of(
-        (s.file, findings.fingerprints[s.file], s.document, s.offset, s.text, mode.spans(s, s.given))
+        (s.file, findings.fingerprints[s.file], s.row, s.document, s.offset, s.text, mode.spans(s, s.given))
         for s in findings.sentences
     )
 
@@ -107,7 +108,7 @@ def _match(
     def path_of(number: int) -> Path:
         return resolved(passages[number].file)
 
-    matching = match(ledger.decisions, passages)
+    matching = match(by_labelling(ledger.decisions, passages), passages)
     matching.drop_undone(ledger.applied, path_of)
     recorded = set().union(*ledger.applied.values())
     rounds = defaultdict(list)

@@ -110,7 +110,7 @@ def read_issue_table(path: Path, labels: Iterable[str]) -> Ledger:
     for line, row, name, site in rows:
         file = row.get("file", "")
         try:
-            decisions = _decisions(name, row, known) if label_key(row["decision"]) else []
+            decisions = _decisions(name, row, known, site is not None) if label_key(row["decision"]) else []
         except FinpudsError as error:
             raise input_error(path, line, str(error)) from None
         ledger.files[file or name.places[0].data], ledger.reading = name.places[0].data, name.reading
@@ -122,7 +122,7 @@ def read_issue_table(path: Path, labels: Iterable[str]) -> Ledger:
     return ledger
 
 
-def _decisions(name: IssueId, row: dict[str, str], known: dict[str, str]) -> list[Decision]:
+def _decisions(name: IssueId, row: dict[str, str], known: dict[str, str], whole_row: bool) -> list[Decision]:
     wanted = _wanted(name, row, known)
     repair = name.invalid and wanted is not None
 
@@ -130,7 +130,8 @@ def _decisions(name: IssueId, row: dict[str, str], known: dict[str, str]) -> lis
         labels = place.given if wanted is None else wanted
         unchanged = name.shown and wanted == name.suggested
         own = name.shown[0] if unchanged else digest([row["id"].strip(), place, labels, repair])
-        return Decision(own, row.get("file", "") * (place.data == name.places[0].data), place, labels, repair)
+        file = row.get("file", "") * (place.data == name.places[0].data)
+        return Decision(own, file, place, labels, repair, whole_row=whole_row)
 
     return [decide(place) for place in name.places]
 

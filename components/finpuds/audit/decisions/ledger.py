@@ -41,6 +41,9 @@ class Decision:
     repair: bool = False  # the tags there are an invalid sequence, and are to be written anew
     time: int = 0  # milliseconds since 1970, if known; it never settles which decision holds
     source: str = ""  # the file that it was first read from
+    whole_row: bool = (
+        False  # it is about all annotators' labellings of a row, which `place` counts as one text
+    )
 
     @property
     def changes(self) -> bool:
@@ -104,7 +107,11 @@ def to_json(ledger: Ledger) -> dict[str, Any]:
     def entries(decisions: list[Decision]) -> list[dict[str, Any]]:
         return [
             {"id": d.id, "file": d.file, "place": d.place._asdict(), "labels": d.labels}
-            | {name: value for name in ("repair", "time", "source") if (value := getattr(d, name))}
+            | {
+                name: value
+                for name in ("repair", "time", "source", "whole_row")
+                if (value := getattr(d, name))
+            }
             for d in decisions
         ]
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class AuditedPassage(NamedTuple):
     text: str
     copy: int
     spans: Spans
+    row: int = 0  # of a table or an export, where several annotators' labellings can share one
 
     def place(self, start: int, end: int) -> Place:
         """Return the characters `start:end`, widened to the labels that they touch."""
@@ -29,13 +31,13 @@ class AuditedPassage(NamedTuple):
         return Place(self.data, self.document, self.offset, self.text, self.copy, start, end, given)
 
 
-def passages_of(sentences: Iterable[tuple[str, str, int, int, str, Spans]]) -> dict[int, AuditedPassage]:
-    """Number sentences that are given as file, fingerprint, document, offset, text and labels."""
+def passages_of(sentences: Iterable[tuple[str, str, int, int, int, str, Spans]]) -> dict[int, AuditedPassage]:
+    """Number sentences that are given as file, fingerprint, row, document, offset, text and labels."""
     seen: Counter[tuple[str, str]] = Counter()
     passages = {}
-    for number, (file, data, document, offset, text, spans) in enumerate(sentences):
+    for number, (file, data, row, document, offset, text, spans) in enumerate(sentences):
         passages[number] = AuditedPassage(
-            file, data, document, offset, key := digest(text), seen[file, key], spans
+            file, data, document, offset, key := digest(text), seen[file, key], spans, row
         )
         seen[file, key] += 1
     return passages
@@ -105,6 +107,37 @@ def match(decisions: Sequence[Decision], passages: Mapping[int, AuditedPassage])
         else:
             matching.standing.append(Matched(number, decision, True))
     return matching
+
+
+def by_labelling(decisions: Sequence[Decision], passages: Mapping[int, AuditedPassage]) -> Sequence[Decision]:
+    """Return the decisions, with each that is about a whole row as one for each annotator's labelling of it.
+
+    `passages` must be all that the files have.
+    """
+    if not any(decision.whole_row for decision in decisions):
+        return decisions
+    index, found = _Index(decisions, passages), []
+
+    @cache
+    def rows(file: str, text: str) -> list[list[int]]:
+        """Return the text's copy numbers, by row."""
+        copies = defaultdict(list)
+        for passage in map(passages.__getitem__, index.copies[text][file].values()):
+            copies[passage.row or -passage.document, passage.offset].append(passage.copy)
+        return list(copies.values())
+
+    for decision in decisions:
+        if not decision.whole_row or (file := index.file(decision)) is None:
+            found.append(decision)
+            continue
+        place = decision.place
+        own = rows(file, place.text)
+        # Where the row is gone, a number past the last copy keeps the decision off other rows.
+        gone = [max(place.copy, sum(map(len, own)))]
+        for n, copy in enumerate(own[place.copy] if place.copy < len(own) else gone):
+            name = f"{decision.id}.{n}" if n else decision.id
+            found.append(replace(decision, id=name, place=place._replace(copy=copy), whole_row=False))
+    return found
 
 
 class _Index:

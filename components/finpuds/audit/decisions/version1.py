@@ -1,4 +1,7 @@
-"""Reads the decisions of finpuds 0.1.0, which were verdicts on issues, of which the latest held."""
+"""Reads the decisions of finpuds 0.1.0, which were verdicts on issues, of which the latest held.
+
+That release read a row as one text, however many annotators had labelled it.
+"""
 
 import base64
 import math
@@ -103,7 +106,8 @@ def _decision(site: Site, entry: _Entry) -> Decision:
     labels = tuple(sorted(set(chosen if accepted else site.given)))
     place = site.place(labels)
     name = digest([place, labels, entry.time, entry.file])
-    return Decision(name, entry.file, place, labels, accepted and site.kind == Kind.INVALID, entry.time)
+    repair = accepted and site.kind == Kind.INVALID
+    return Decision(name, entry.file, place, labels, repair, entry.time, whole_row=True)
 
 
 def row_verdict(site: Site, decision: Decision | None) -> Verdict:

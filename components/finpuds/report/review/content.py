@@ -108,7 +108,7 @@ def issue_entry(name: IssueId, sentence: int, line: int, kind: str, score: float
 def passages_in(content: Content) -> dict[int, AuditedPassage]:
     def passage(entry: Content) -> AuditedPassage:
         spans = tuple(map(LabelSpan._make, entry["given"]))
-        return AuditedPassage._make([*content["files"][entry["file"]], *entry["at"], spans])
+        return AuditedPassage._make([*content["files"][entry["file"]], *entry["at"], spans, 0])
 
     return {int(number): passage(entry) for number, entry in content["sentences"].items()}
 

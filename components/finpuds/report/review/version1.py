@@ -46,6 +46,7 @@ def read_old_content(folder: Path) -> Content:
         "paths": list(files),
         "size": None,
         "notes": [NOTE],
+        "whole_rows": True,
         "sentences": sentences,
         "copies": [],
         "issues": issues,

@@ -177,6 +177,7 @@ function decide(sentence, range, labels, { repair = true, time }) {
   for (let wider; !same((wider = hull([place, ...within(bounds, place)])), place); ) place = wider;
   const made = (part, wanted, details) => ({
     id: newId(), file: fileName(sentence), place: placeIn(sentence, part, within(sentence.given, part)), labels: wanted, ...details,
+    whole_row: data.whole_rows,
   });
   const removed = decisionsAt(sentence, place);
   const added = removed.flatMap(({ place: old, labels: own, repair, time, source }) =>
