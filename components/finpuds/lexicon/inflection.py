@@ -28,6 +28,10 @@ class Inflector:
         """Return the lemma of a form, or None if it cannot be such a word. `guess` is a tagger's lemma."""
         return guess or self.lemmas.get(form, form)
 
+    def slots(self, form: str, pos: str) -> list[str]:
+        """Return the slots of a paradigm that a form may fill, such as "neuter plural", where they are known."""
+        return []
+
     def like(self, form: str, lemma: str, other: str, pos: str) -> list[str]:
         """Return the forms of the lemma `other` that may stand where `form`, of `lemma`, stands."""
         if form == lemma:
@@ -53,6 +57,10 @@ class DanishInflector(Inflector):
             return form
         options = (guess, self.lemmas.get(form, ""), form, form[:-1], form[:-2])
         return next((lemma for lemma in options if form in self.paradigm(lemma, pos).values()), None)
+
+    def slots(self, form: str, pos: str) -> list[str]:
+        paradigm = self.paradigm(self.lemmas.get(form, form), pos)
+        return [slot for slot, own in paradigm.items() if own == form]
 
     def like(self, form: str, lemma: str, other: str, pos: str) -> list[str]:
         if pos not in ("NOUN", "ADJ", "VERB"):

@@ -27,6 +27,7 @@ class NameGroup:
     after: frozenset[str] = frozenset()
     pattern: re.Pattern[str] = _NEVER
     shape: re.Pattern[str] = _NEVER
+    typical: bool = True
     miscellaneous: bool = False
 
 
@@ -67,7 +68,7 @@ class Gazetteer:
     def _groups_for(self, kind: str, after: str, among: frozenset[NameGroup] | None) -> list[NameGroup]:
         """Return the groups of a kind that suit the preposition `after`, if possible from those `among`."""
         groups = [group for group in self._swappable if group.kind == kind]
-        groups = [group for group in groups if among and group in among] or groups
+        groups = [group for group in groups if among and group in among] or [g for g in groups if g.typical]
         suited = [group for group in groups if after in group.after] or [g for g in groups if not g.after]
         return suited or groups
 
@@ -98,6 +99,7 @@ def gazetteer_of(lang: str) -> Gazetteer:
             frozenset(group.get("after", ())),
             re.compile(group.get("pattern", _NEVER)),
             re.compile(group.get("shape", _NEVER)),
+            group.get("typical", True),
             group.get("miscellaneous", False),
         )
         for key, group in shipped["groups"].items()

@@ -12,6 +12,7 @@ from finpuds.augment.entities.people import people_of
 from finpuds.lexicon import load_inflector, ordinary_words
 
 _SLOT = re.compile(r"\{([\w|]+):?([\w:]*)\}")
+_NOUN_SLOTS = {"definite": "definite", "definite plural": "definite", "plural": "plural"}  # after the gender
 _COMPOUNDED = 0.5  # the share of a slot's words, where it has compounds
 _HYPHENATED = 0.2  # of the compounds
 
@@ -53,11 +54,15 @@ def templates_of(lang: str) -> Templates | None:
     shipped: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8"))
     words = {slot: split_names(listed) for slot, listed in shipped["words"].items()}
     heads = {slot: split_names(listed) for slot, listed in shipped.get("compounds", {}).items()}
-    gazetteer, people, lemmas = gazetteer_of(lang), people_of(lang), load_inflector(lang).lemmas
+    gazetteer, people, inflector = gazetteer_of(lang), people_of(lang), load_inflector(lang)
     words["word"] = [
         word for word in ordinary_words(lang) if word not in gazetteer and not people.is_plain(word)
     ]
-    words["lemma"] = [word for word in words["word"] if lemmas.get(word, word) == word]
+    words["lemma"] = [word for word in words["word"] if inflector.lemmas.get(word, word) == word]
+    for word in words["word"]:
+        for slot in inflector.slots(word, "NOUN"):
+            if name := _NOUN_SLOTS.get(slot.partition(" ")[2]):
+                words.setdefault(name, []).append(word)
     return Templates(
         for_names=list(map(_parse, shipped["templates"].splitlines())),
         for_words=list(map(_parse, shipped["word_templates"].splitlines())),
