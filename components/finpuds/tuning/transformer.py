@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from thinc.api import Model
 
 from finpuds.encoders.checkpoint import check_encoder, quietly
-from finpuds.tuning.precision import product_type
+from finpuds.tuning.precision import keep_few_kernels, product_type
 
 
 @spacy.registry.architectures("finpuds.FastTransformer.v1")
@@ -27,6 +27,7 @@ def fast_transformer(encoder: Model) -> Model:
     >>> spacy.registry.resolve({"model": config["components"]["textcat"]["model"]["tok2vec"]})["model"].name
     'fast_transformer'
     """
+    keep_few_kernels()
     (transformer,) = (layer for layer in encoder.walk() if layer.name == "transformer")
     refs: dict[str, Model | None] = {"transformer": transformer}
     return Model("fast_transformer", _forward, init=_init, layers=[encoder], refs=refs, dims={"nO": None})
