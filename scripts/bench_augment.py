@@ -86,7 +86,8 @@ def augmenty_pairs(lang: str) -> dict[str, tuple[Ours, Any]]:
         typos = [peer("keystroke_error", level / 5, keyboard=keyboard), peer("char_swap", level / 5)]
         return augmenty.combine([*typos, peer("token_swap", level), peer("duplicate_token", level)])
 
-    return pairs | {CHAIN: (chain, peer_chain(0.025)), f"{CHAIN}, heavy": (chain, peer_chain(0.1))}
+    levels = {"light": 0.025, "medium": 0.055, "heavy": 0.1}
+    return pairs | {f"{CHAIN}, {name}": (chain, peer_chain(level)) for name, level in levels.items()}
 
 
 def string_peers() -> dict[str, dict[str, Callable[[str], str]]]:
