@@ -214,3 +214,10 @@ def test_common_names_come_more_often_unless_they_are_ordinary_words():
     counts = Counter(repeat_by_frequency(["Danmark", "Eritrea", "Storm", "Hans", "Novo Nordisk"], "da"))
     assert counts["Danmark"] > 10 * counts["Novo Nordisk"] > counts["Eritrea"] > 0
     assert counts["Storm"] == counts["Hans"] == 1
+
+
+def test_an_english_genitive_ending_is_no_part_of_a_new_name():
+    nlp = spacy.blank("en")
+    docs = added(name_mix(level=1), tagged(PEOPLE * 20, nlp), nlp)
+    endings = [token for doc in docs for token in doc[1:] if token.text == "'s" and token.nbor(-1).ent_type]
+    assert endings and not any(token.ent_type for token in endings)
