@@ -1,5 +1,6 @@
 import pytest
 import spacy
+from spacy.tokens import Doc
 
 from finpuds.errors import FinpudsError
 
@@ -105,3 +106,14 @@ def test_names_are_shortened_and_reordered(annotate, make, run, style, expected)
 def test_bad_settings_are_named(make, settings, message):
     with pytest.raises(FinpudsError, match=message):
         make("entity_replace", **settings)
+
+
+@pytest.mark.parametrize(
+    ("words", "label"),
+    [("Han flyver med SAS", "ORG"), ("Hun var ude på Storebælt", "LOC"), ("Bo bor ved Odense", "LOC")],
+)
+def test_a_name_with_no_fitting_group_is_replaced_only_with_unlisted(make, words, label):
+    words = words.split()
+    doc = Doc(spacy.blank("da").vocab, words, ents=["O"] * (len(words) - 1) + [f"B-{label}"])
+    assert make("known_names", level=1, unlisted=False).sample(doc) == [" ".join(words)]
+    assert make("known_names", level=1, unlisted=True).sample(doc) != [" ".join(words)]

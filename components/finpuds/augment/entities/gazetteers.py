@@ -27,6 +27,7 @@ class NameGroup:
     after: frozenset[str] = frozenset()
     pattern: re.Pattern[str] = _NEVER
     shape: re.Pattern[str] = _NEVER
+    mixed: bool = False
     typical: bool = True
     miscellaneous: bool = False
 
@@ -99,6 +100,7 @@ def gazetteer_of(lang: str) -> Gazetteer:
             frozenset(group.get("after", ())),
             re.compile(group.get("pattern", _NEVER)),
             re.compile(group.get("shape", _NEVER)),
+            group.get("mixed", False),
             group.get("typical", True),
             group.get("miscellaneous", False),
         )

@@ -93,7 +93,7 @@ def known_names(
         seed: Seeds the random stream.
         people: Also replace people, by others of the same gender.
         unlisted: Also give any listed name of their kind to places and organisations that the shipped lists
-            do not recognise, which reads less naturally.
+            do not recognise, and any abbreviation to an abbreviation, which reads less naturally.
         foreign: The share of the new people that are from other countries.
         tagger: The spaCy pipeline that tags texts with no tags of their own; by default the language's medium
             one.
