@@ -46,6 +46,7 @@ def main(
     texts: Annotated[bool, typer.Option(help="Without them, the student has only copies.")] = True,
     copies: int | None = None,
     policy: str | None = None,
+    teacher_policy: str | None = None,
     seed: int = 0,
     stock: Annotated[bool, typer.Option(help="Train spaCy's stock config on the gold data instead.")] = False,
     test: Annotated[bool, typer.Option(help="Score on the test set, and not on dev data.")] = False,
@@ -60,14 +61,15 @@ def main(
         print(api.train(gold, lang="da", out=out / "stock", config=out / "stock.cfg", seed=seed, **settings))
         models = ["stock"]
     else:
-        if not (out / "teacher" / "model-best").exists():
-            api.train(gold, lang="da", out=out / "teacher")
+        teacher = f"teacher-{teacher_policy}" if teacher_policy else "teacher"
+        if not (out / teacher / "model-best").exists():
+            api.train(gold, lang="da", out=out / teacher, policy=teacher_policy)
         unlabelled = out / "texts.jsonl" if texts else None
         result = api.distill(
-            out / "teacher", unlabelled, gold=gold, out=out / "student", copies=copies, seed=seed, **settings
+            out / teacher, unlabelled, gold=gold, out=out / "student", copies=copies, seed=seed, **settings
         )
         print(result.counts, result.to_frame().to_string(), sep="\n")
-        models = ["teacher", "student"]
+        models = [teacher, "student"]
     if (scored := data / corpus / "test.jsonl" if test else out / "dev.jsonl").exists():
         for model in models:
             scores = api.evaluate(out / model, scored)

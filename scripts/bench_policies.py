@@ -33,8 +33,14 @@ GRID = {
     "conll": (Setting("conll2003", updates=2400), NER[:2]),
     "twitter": (Setting("twitter_sent", updates=3200), SENTIMENT),
     "europarl": (Setting("europarl", updates=3200), SENTIMENT),
-    "twitter-accuracy": (Setting("twitter_sent", vectors=True, optimize="accuracy", updates=1200), SENTIMENT),
-    "europarl-accuracy": (Setting("europarl", vectors=True, optimize="accuracy", updates=1200), SENTIMENT),
+    "twitter-accuracy": (
+        Setting("twitter_sent", vectors=True, optimize="accuracy", updates=1200),
+        SENTIMENT[:3],
+    ),
+    "europarl-accuracy": (
+        Setting("europarl", vectors=True, optimize="accuracy", updates=1200),
+        SENTIMENT[:3],
+    ),
 }
 STRESS: dict[str, tuple[str, dict[str, Any]]] = {
     "lower case": ("finpuds.case.v1", {"level": 1.0}),
