@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +36,9 @@ def encoder(tmp_path_factory):
 def start():
     """Start the command in a process group of its own."""
 
+    def hear_ctrl_c():  # background jobs inherit deafness to it
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
     def start(*arguments, env=None, **options):
         return subprocess.Popen(
             [sys.executable, "-m", "finpuds", *map(str, arguments)],
@@ -43,7 +47,7 @@ def start():
             text=True,
             start_new_session=True,
             env=os.environ | (env or {}),
-            **options,
+            **({"preexec_fn": hear_ctrl_c} | options),
         )
 
     return start

@@ -70,10 +70,7 @@ def kill_a_worker(process):
     ids=["ctrl-c", "kill -9", "dead worker"],
 )
 def test_an_interrupted_audit_resumes(launch, audit, expected, tmp_path, workers, accident, message):
-    def hear_ctrl_c():  # background jobs inherit deafness to it
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    process = launch(tmp_path, "--workers", workers, preexec_fn=hear_ctrl_c)
+    process = launch(tmp_path, "--workers", workers)
     wait_for_a_job(process, tmp_path)
     os.killpg(process.pid, signal.SIGSTOP)
     with pytest.raises(FinpudsError, match="another run"):
