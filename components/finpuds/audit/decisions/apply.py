@@ -53,8 +53,9 @@ class _Data:
         self.path, self.labels, self.docs = path, dataset.labels, list(dataset)
         self.mode = mode_of(dataset.task, dataset.multilabel)
         self.fingerprint = fingerprint(self.docs)
+        rows = [formats.source(doc).row for doc in self.docs]
         sentences = [
-            (str(path), self.fingerprint, formats.source(doc).row, number, *sentence)
+            (str(path), self.fingerprint, rows[number], number, *sentence)
             for number, doc in enumerate(self.docs)
             for sentence in self.mode.sentences(doc)
         ]

@@ -41,9 +41,8 @@ class Decision:
     repair: bool = False  # the tags there are an invalid sequence, and are to be written anew
     time: int = 0  # milliseconds since 1970, if known; it never settles which decision holds
     source: str = ""  # the file that it was first read from
-    whole_row: bool = (
-        False  # it is about all annotators' labellings of a row, which `place` counts as one text
-    )
+    # Whether it is about all annotators' labellings of a row, which `place` counts as one text.
+    whole_row: bool = False
 
     @property
     def changes(self) -> bool:

@@ -97,13 +97,12 @@ class InventedNames:
         if group and group.kind not in (None, kind):
             return None  # a town's name for its team: other towns would be taught as organisations
         takes_unlisted = self._unlisted or not shipped_names(tokens.lang)
-        suits = group is not None and (not before or not group.after or before in group.after)
-        if not takes_unlisted and not (group and suits and not group.mixed):
-            return None
-        if group and suits:
+        if group and (not before or not group.after or before in group.after):
+            if group.mixed and not takes_unlisted:
+                return None
             return _with_capital_like(rng.pick(group.names), name)
         is_address = kind == PLACE and any(map(str.isdigit, name))
-        if kind and not is_address and (group or _is_proper(mention, tokens)):
+        if takes_unlisted and kind and not is_address and (group or _is_proper(mention, tokens)):
             names = source.names_for(kind, before, kinds.groups(mention.label))
             return rng.pick(names) if names else None
         return None
